@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from facecore.data.orl import load_orl
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+def missing(reason):
+    """Skip a test that lacks something; in CI, where nothing may be lacking, fail it."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public test data."""
+    path = Path(os.environ.get("FACELAB_TEST_DATA", ROOT.parent / "shared" / "data"))
+    if not path.is_dir():
+        missing("no public test data: set FACELAB_TEST_DATA to its folder")
+    return path
+
+
+@pytest.fixture(scope="session")
+def orl():
+    return load_orl()
