@@ -1,0 +1,91 @@
+"""One image file to upright 8-bit pixels."""
+
+from io import BytesIO
+from os import PathLike
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from facecore.data.limits import MAX_PIXELS, refusing
+from facecore.errors import InputError
+
+FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "HEIF")
+NOT_AN_IMAGE = "This is not a JPEG, PNG, PGM, BMP, GIF, TIFF, WebP, AVIF or HEIC image."
+DAMAGED = "The image is damaged or cut short."
+TOO_LARGE = f"The image has more than the limit of {MAX_PIXELS // 10**6} megapixels."
+WHITES = (1, 255, 1023, 4095, 65535)
+
+register_heif_opener()
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit is below a 108-megapixel phone photo.
+
+
+def read_image(path_or_bytes: str | PathLike | bytes, max_side: int | None = None) -> np.ndarray:
+    """An upright uint8 image, grey (h, w) or RGB (h, w, 3), no longer than `max_side` pixels."""
+    return np.array(decode(path_or_bytes, max_side))
+
+
+def open_image(source: str | PathLike | bytes) -> Image.Image:
+    """Read the header only."""
+    try:
+        file = source if isinstance(source, str | PathLike) else BytesIO(source)
+        image = Image.open(file, formats=FORMATS)
+    except UnidentifiedImageError as error:
+        raise InputError(NOT_AN_IMAGE) from error
+    except Image.DecompressionBombError as error:
+        raise InputError(TOO_LARGE) from error
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"The image cannot be opened: {error.strerror}.") from error
+    if image.width * image.height > MAX_PIXELS:
+        image.close()
+        raise InputError(TOO_LARGE)
+    return image
+
+
+def decode(source: str | PathLike | bytes, max_side: int | None = None) -> Image.Image:
+    """An upright image in mode L or RGB."""
+    with refusing(DAMAGED), open_image(source) as opened:
+        side = max_side or max(opened.size)
+        if side < max(opened.size):
+            opened.draft(None, reduced(opened.size, side))
+        ImageOps.exif_transpose(opened, in_place=True)
+        image = _eight_bit(opened)
+        if side < max(image.size):
+            return image.resize(reduced(image.size, side), Image.Resampling.HAMMING)
+        return image
+
+
+def reduced(size: tuple[int, ...], max_side: int) -> tuple[int, int]:
+    """The same proportions, with neither side above `max_side`."""
+    scale = min(1, max_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def grey_range(values: np.ndarray) -> tuple[float, float]:
+    """Black and white: 0 and the usual full scale that the values fill, or else their extremes."""
+    low, high = float(values.min()), float(values.max())
+    if not np.isfinite(high - low):
+        raise InputError("Some pixels are missing or infinite (NaN or Inf).")
+    if values.dtype == np.uint8 or low == high == 0:
+        return 0, 255
+    # Resampling overshoots a little at either end.
+    white = next((white for white in WHITES if white / 4 < high <= white * 1.1), high)
+    return (0, white) if low >= -white / 10 else (low, max(high, low + 1e-9))
+
+
+def to_uint8(values: np.ndarray, black: float, white: float) -> np.ndarray:
+    scaled = (values.astype(np.float32) - black) * (255 / (white - black))
+    return scaled.round().clip(0, 255).astype(np.uint8)
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Mode L or RGB, with anything transparent laid over white."""
+    if image.mode.startswith(("I", "F")):
+        values = np.asarray(image)
+        return Image.fromarray(to_uint8(values, *grey_range(values)))
+    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
+    if image.has_transparency_data:
+        layer, paper = image.convert("RGBA"), Image.new(mode, image.size, "white")
+        paper.paste(layer, mask=layer)
+        return paper
+    return image if image.mode == mode else image.convert(mode)

@@ -1,0 +1,148 @@
+"""Who each file shows, and whether it is for testing, from the files' names alone."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from facecore.data.files import NUMBER, natural
+from facecore.errors import InputError, Question
+
+IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jfif|png|p[bgpn]m|bmp|gif|tiff?|webp|avif|hei[cf])$", re.I)
+SIDE = re.compile(r"(?:.*[ _-])?(train|test|val)(?:ing|id|idation)?(?:[ _-]?(?:set|data|images))?")
+NOT_A_NAME = re.compile(r"(session|day|batch|part)[ _-]?\d+|photos|images|pictures|faces|cropped")
+CAMERA = re.compile(r"(img|dsc|pxl|win_|photo|screenshot|whatsapp)[ _\dfn-]|\d{4}-\d\d-\d\d", re.I)
+COUNTER = re.compile(r"( - copy| copy)?[ ._#-]{0,3}(\(\d{1,9}\)|\d{1,20})?$", re.I)
+LAST_WORD = re.compile(r"[ ._-](?=[^ ._-]+$)")
+
+
+def side(name: str) -> str | None:
+    """Whether a folder's name says "train", "test" or "val"."""
+    match = SIDE.fullmatch(name.lower())
+    return match[1] if match else None
+
+
+def held_out(files: Iterable[str]) -> list[bool] | None:
+    """Which files are for testing, if there are folders of both kinds."""
+    folders = [file.rpartition("/")[0] for file in files]
+    side_of = {
+        folder: [None, *filter(None, map(side, folder.split("/")))][-1] for folder in {*folders}
+    }
+    test = "test" if "test" in side_of.values() else "val"
+    if not {"train", test} <= set(side_of.values()):
+        return None
+    return [side_of[folder] == test for folder in folders]
+
+
+def people(files: list[str], images_per_person: int | None) -> dict[str, str]:
+    """Each file's person. A stray that does not follow the others' pattern is left out."""
+    if images_per_person is None and (named := _by_folder(files) or _by_name(files)):
+        return named
+    return _by_number(files, images_per_person)
+
+
+def runs(places: list[int], each: int | None) -> list[str]:
+    """People "1", "2"... for images numbered `places`, in runs of `each`; numbers may be missing."""
+    count, span = len(places), places[-1] - places[0] + 1
+    if each is not None and each > 0:
+        if count % each == 0:
+            return [str(i // each + 1) for i in range(count)]
+        if span % each == 0 and span < 1.25 * count:
+            return [str((place - places[0]) // each + 1) for place in places]
+    total = span if span < 1.25 * count else count
+    options = [n for n in range(1, total + 1) if total % n == 0 or count % n == 0]
+    cause = "do not say who they show" if each is None else f"do not divide into runs of {each}"
+    message = f"The {count:,} images {cause}. Taken in order, how many images has each person?"
+    raise Question(message, "images_per_person", sorted(options, key=lambda n: n / 10 + 10 / n))
+
+
+def _by_folder(files: list[str]) -> dict[str, str]:
+    folders = [file.rpartition("/")[0] for file in files]
+    paths = {folder: _telling_parts(folder) for folder in set(folders)}
+    while len({path[0] for path in paths.values() if path}) == 1:
+        paths = {folder: path[1:] for folder, path in paths.items()}
+    homes = set(paths.values()) - {()}
+    # Whatever lies in a folder that has images of its own belongs to that folder's person.
+    home = {path: min(p for p in _ancestors(path) if p in homes) for path in homes}
+    _check_distinct(set(home.values()))
+    named = {file: home[paths[at]][-1] for file, at in zip(files, folders) if paths[at]}
+    return named if 2 * len(named) > len(files) else {}
+
+
+def _telling_parts(folder: str) -> tuple[str, ...]:
+    parts = filter(None, folder.split("/"))
+    return tuple(
+        part for part in parts if not side(part) and not NOT_A_NAME.fullmatch(part.lower())
+    )
+
+
+def _ancestors(path: tuple[str, ...]) -> list[tuple[str, ...]]:
+    return [path[: depth + 1] for depth in range(len(path))]
+
+
+def _check_distinct(homes: set[tuple[str, ...]]) -> None:
+    seen: dict[str, tuple[str, ...]] = {}
+    for home in sorted(homes):
+        if (other := seen.setdefault(home[-1], home)) != home:
+            raise InputError(
+                f"It is not clear whether {'/'.join(other)} and {'/'.join(home)} show one person "
+                "or two. Give each person one folder, or add a CSV list of path and person."
+            )
+
+
+def _by_name(files: list[str]) -> dict[str, str]:
+    stems = _stems(files)
+    if 2 * sum(bool(CAMERA.match(stem)) for stem in stems.values()) > len(stems):
+        return {}
+    if series := _series(stems):
+        return _by_field(series)
+    names = _without_last_word([COUNTER.sub("", stem, count=1) for stem in stems.values()])
+    spelling: dict[str, str] = {}
+    return {f: spelling.setdefault(name.casefold(), name) for f, name in zip(files, names) if name}
+
+
+def _stems(files: list[str]) -> dict[str, str]:
+    return {file: IMAGE_SUFFIX.sub("", file.rpartition("/")[2]) for file in files}
+
+
+def _series(stems: dict[str, str]) -> dict[str, list[str]]:
+    """If nearly all names are the same text and then a number: those, split at their numbers."""
+    fields = {file: NUMBER.split(stem) for file, stem in stems.items()}
+    start = Counter(parts[0].casefold() for parts in fields.values()).most_common(1)[0][0]
+    series = {f: parts for f, parts in fields.items() if parts[0].casefold() == start and parts[1:]}
+    return series if len(series) > 0.95 * len(stems) else {}
+
+
+def _by_field(series: dict[str, list[str]]) -> dict[str, str]:
+    """The person is the first number that groups the files: s3_7, subject01.happy, ORL_10_1."""
+    start = 0
+    for end in range(2, min(map(len, series.values())), 2):
+        names = ["".join(parts[start:end]).strip(" ._-(") for parts in series.values()]
+        if len(set(names)) > 1:
+            if len(set(names)) <= 0.75 * len(names):
+                return dict(zip(series, names))
+            start = end
+    return {}
+
+
+def _without_last_word(names: list[str]) -> list[str]:
+    """Drop words that describe the shot, as in ada_happy and bob_happy, but keep surnames."""
+    split = {name: LAST_WORD.split(name) for name in names}
+    heads, tails = ({parts[i] for parts in split.values()} for i in (0, -1))
+    if _groups(heads, split) and (_groups(tails, split) or len(split) == len(names)):
+        return [split[name][0] for name in names]
+    return names
+
+
+def _groups(kinds: Collection, members: Collection) -> bool:
+    return 1 < len(kinds) <= len(members) / 2
+
+
+def _by_number(files: list[str], each: int | None) -> dict[str, str]:
+    series = _series(_stems(files))
+    numbers = {file: int(parts[-2][-18:]) for file, parts in series.items()}
+    if numbers and len(set(numbers.values())) == len(numbers) and len(series[min(series)]) == 3:
+        order = sorted(numbers, key=numbers.__getitem__)
+        return dict(zip(order, runs([numbers[file] for file in order], each)))
+    if held_out(files):
+        raise InputError("Inside the train and test folders, give each person a folder.")
+    return dict(zip(sorted(files, key=natural), runs(list(range(len(files))), each)))
