@@ -49,8 +49,9 @@ def _read_list(
     rows = [row for row in table if column < len(row) and row[column]]
     first = next((i for i, row in enumerate(rows) if _is_path(row[column], find)), len(rows))
     header, rows = rows[first - 1] if first else [], rows[first:]
-    label = _label_column(header, rows, column, heading)
-    if label is None or not any(find(row[column]) for row in rows):
+    if not table or 2 * sum(_is_path(row[column], find) for row in rows) < len(rows) + first:
+        return [], []  # Prose that happens to mention a file.
+    if (label := _label_column(header, rows, column, heading)) is None:
         return [], []
     pairs, skipped = [], []
     for row in rows:
