@@ -53,9 +53,15 @@ class FaceSet:
 
     @cached_property
     def original(self) -> np.ndarray:
-        """(n,) the index of the first image with the same pixels; mostly the face's own."""
-        first: dict[bytes, int] = {}
-        return np.array([first.setdefault(key, i) for i, key in enumerate(self._hashes)])
+        """(n,) the first image with the same pixels, a training one if any; mostly the face itself."""
+        order = range(len(self)) if self.is_test is None else np.argsort(self.is_test, kind="stable")
+        first = {self._hashes[i]: i for i in reversed(order)}
+        return np.array([first[key] for key in self._hashes])
+
+    @property
+    def distinct(self) -> np.ndarray:
+        """(n,) False for each further copy of an image."""
+        return self.original == np.arange(len(self))
 
     @cached_property
     def digest(self) -> str:

@@ -1,0 +1,92 @@
+"""k nearest neighbours."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from facecore.arrays import unit
+from facecore.classifiers.base import Classifier
+from facecore.exhibits import Case, Exhibit
+from facecore.parts import Cost, Job, param
+
+
+def count_votes(alike: np.ndarray, person: np.ndarray, k: int) -> np.ndarray:
+    """(n, people) how many of each face's k most alike training images show each person."""
+    votes = np.zeros((len(alike), person.max() + 1), np.float32)
+    rows, left = np.arange(len(alike)), alike.copy()
+    for _ in range(min(k, len(person))):
+        nearest = left.argmax(axis=1)
+        votes[rows, person[nearest]] += 1
+        left[rows, nearest] = -np.inf
+    return votes
+
+
+def tie_break(values: np.ndarray) -> np.ndarray:
+    """Fractions between 0 and 1 in the order of each row's values, to add to whole votes."""
+    places = np.argsort(np.argsort(-values, axis=1, kind="stable"), axis=1)
+    return (1 - (places + 1) / (values.shape[1] + 1)).astype(np.float32)
+
+
+class KNN(Classifier, kind="knn", label="k nearest neighbours"):
+    """The k most alike training faces vote, and the person with most votes wins."""
+
+    k: int = param(1, "Neighbours (k)", "How many vote. A tie goes to the nearest of them.", 1, 50)
+    metric: str = param(
+        "euclidean",
+        "Distance",
+        "Euclidean is the straight line; Manhattan sums the differences; cosine is the angle.",
+        choices={
+            "euclidean": "Euclidean",
+            "manhattan": "Manhattan",
+            "minkowski": "Minkowski",
+            "cosine": "Cosine",
+        },
+    )
+    p: float = param(
+        3.0,
+        "Minkowski power (p)",
+        "1 is Manhattan, 2 is Euclidean; higher powers stress the largest differences.",
+        *(1.0, 8.0, 0.5),
+        when=("metric", ("minkowski",)),
+    )
+
+    @property
+    def likeness_label(self) -> str:  # type: ignore[override]
+        return "the cosine" if self.metric == "cosine" else "minus the distance"
+
+    def _learn(self, X: np.ndarray) -> None:
+        if self.k > len(X):
+            self.notes_.append(f"There are only {len(X)} training images, so all of them vote.")
+        if self.metric == "cosine":
+            self.train_ = unit(X)
+        else:
+            super()._learn(X)
+
+    def _compare(self, X: np.ndarray) -> np.ndarray:
+        if self.metric == "cosine":
+            return unit(X) @ self.train_.T
+        if self.metric == "euclidean":
+            return super()._compare(X)
+        p = 1 if self.metric == "manhattan" else self.p
+        return -cdist(X - self.centre_, self.train_, "minkowski", p=p)
+
+    def _rank(self, X: np.ndarray, alike: np.ndarray) -> np.ndarray:
+        best = np.maximum.reduceat(alike, self.starts_, axis=1)
+        return count_votes(alike, self.person_, self.k) + tie_break(best)
+
+    def cost(self, job: Job) -> Cost:
+        operations, numbers, _ = super().cost(job)
+        slower = {"manhattan": 12, "minkowski": 300}.get(self.metric, 1)
+        return Cost(operations * slower, numbers * min(slower, 2))
+
+    def explain(self, case: Case) -> Iterator[Exhibit]:
+        yield from super().explain(case)
+        if self.k > 1:
+            alike = self._compare(case.face[None].astype(np.float32))
+            yield Exhibit(
+                "The vote",
+                f"Each of the {self.k} nearest faces casts one vote. A tie goes to the nearest.",
+                r"\hat y = \arg\max_c \, \#\{\, i \in N_k(x) : y_i = c \,\}",
+                self._bars(count_votes(alike, self.person_, self.k)[0], "Votes"),
+            )

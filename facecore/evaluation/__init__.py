@@ -1,0 +1,1 @@
+"""Running experiments, and measuring and comparing what they give."""

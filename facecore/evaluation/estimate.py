@@ -1,0 +1,52 @@
+"""What an experiment will need, worked out before any of it is spent."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from facecore.data.faceset import FaceSet
+from facecore.evaluation.trial import RECORD
+from facecore.experiment import Experiment
+from facecore.parts import Job
+from facecore.splits import Fold
+
+OPERATIONS_A_SECOND = 25e9  # one modest core
+OVERHEAD = 0.002  # seconds a split
+
+
+class Estimate(NamedTuple):
+    """Seconds in all and for the longest fit; bytes while fitting, and bytes of results."""
+
+    seconds: float = 0.0
+    longest: float = 0.0
+    memory: float = 0.0
+    results: float = 0.0
+
+    def plus(self, other: "Estimate") -> "Estimate":
+        return Estimate(
+            self.seconds + other.seconds,
+            max(self.longest, other.longest),
+            max(self.memory, other.memory),
+            self.results + other.results,
+        )
+
+
+def estimate(experiment: Experiment, faces: FaceSet, folds: list[Fold], left: int) -> Estimate:
+    """A rough upper figure for `left` of the folds. Raises `InputError` for sizes that cannot work."""
+    model, fold = experiment.build(), folds[0]
+    people = len(np.unique(faces.person[fold.train]))
+    job = Job(len(fold.train) * len(model.views), len(fold.test), people, faces.images.shape[1:])
+    costs = []
+    for stage in (model.preprocessing, model.extractor, model.projection, model.classifier):
+        costs.append(stage.cost(job))
+        job = job._replace(shape=costs[-1].shape)
+    seconds = [cost.operations / OPERATIONS_A_SECOND for cost in costs]
+    shared = 1 if model.extractor.learns else 2  # stages that run once, not once a split
+    once, each = sum(seconds[:shared]), sum(seconds[shared:]) + OVERHEAD
+    numbers = sum(cost.numbers for cost in costs) + 10 * job.test * people
+    return Estimate(
+        once + left * each if left else 0.0,
+        once + each,
+        4 * numbers,
+        len(folds) * (2000 + job.test * RECORD.itemsize),
+    )

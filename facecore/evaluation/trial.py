@@ -1,0 +1,68 @@
+"""From a fit's outputs to a verdict on each test face. Pure functions: nothing here refits."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from facecore.classifiers.base import Classifier, Fusion
+from facecore.data.faceset import FaceSet
+from facecore.evaluation.fitting import Fit, Timings
+from facecore.splits import Fold
+
+# One record for each test face. Faces and people are indices into the set.
+RECORD = np.dtype(
+    [
+        ("face", "i4"),
+        ("person", "i4"),
+        ("stranger", "?"),
+        ("predicted", "i4"),
+        ("correct", "?"),
+        ("rank", "i4"),  # of the right person, from 1; 0 for a stranger
+        ("likeness", "f4"),  # to the predicted person, and that person's nearest face
+        ("match", "i4"),
+        ("own_likeness", "f4"),  # to the right person; meaningless for a stranger
+        ("own_match", "i4"),
+        ("rival_likeness", "f4"),  # to the most alike of the wrong people
+        ("rival_match", "i4"),
+        ("referred", "?"),  # in a fusion: whether the second member decided
+        ("first_correct", "?"),  # and whether the first alone was right
+    ]
+)
+
+
+class Trial(NamedTuple):
+    """One split's verdicts, with the sizes of what was trained."""
+
+    records: np.ndarray
+    people: int
+    train: int
+    features: int
+    timings: Timings
+    notes: list[str]
+
+
+def judge(fit: Fit, classifier: Classifier, faces: FaceSet, fold: Fold) -> Trial:
+    outputs, each = classifier.decide(fit.outputs), np.arange(len(fold.test))
+    is_own = faces.person[fold.test, None] == fit.people
+    known, own, best = is_own.any(axis=1), is_own.argmax(axis=1), outputs.scores.argmax(axis=1)
+    rival = np.where(is_own, -np.inf, outputs.likeness).argmax(axis=1)
+
+    records = np.zeros(len(each), RECORD)
+    records["face"], records["person"] = fold.test, faces.person[fold.test]
+    records["stranger"], records["predicted"] = ~known, fit.people[best]
+    records["correct"] = is_own[each, best]
+    records["rank"] = known * _rank(outputs.scores, own)
+    for prefix, column in (("", best), ("own_", own), ("rival_", rival)):
+        records[prefix + "likeness"] = outputs.likeness[each, column]
+        records[prefix + "match"] = outputs.nearest[each, column]
+    if isinstance(classifier, Fusion):
+        records["referred"] = classifier.referred(outputs)
+        records["first_correct"] = is_own[each, outputs.members["first"].argmax(axis=1)]
+    return Trial(records, len(fit.people), len(fold.train), fit.features, fit.timings, fit.notes)
+
+
+def _rank(scores: np.ndarray, column: np.ndarray) -> np.ndarray:
+    """Each row's place for its column, from 1. Of equal scores the earlier column comes first."""
+    own = np.take_along_axis(scores, column[:, None], axis=1)
+    earlier = np.arange(scores.shape[1]) < column[:, None]
+    return 1 + ((scores > own) | ((scores == own) & earlier)).sum(axis=1)

@@ -1,0 +1,78 @@
+"""What a method can show of itself, as plain data. Drawing it is the dashboard's job."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Pictures(NamedTuple):
+    """Captioned (h, w) arrays. uint8 is drawn as it is; other types are stretched to grey levels."""
+
+    images: Sequence[np.ndarray] | np.ndarray
+    captions: Sequence[str]
+    large: bool = False
+
+
+class Curves(NamedTuple):
+    x: np.ndarray
+    lines: Mapping[str, np.ndarray]
+    x_label: str
+    y_label: str
+    log_y: bool = False
+
+
+class Bars(NamedTuple):
+    names: Sequence[str] | np.ndarray
+    values: np.ndarray
+    y_label: str
+
+
+class Cloud(NamedTuple):
+    """Training faces as (n, up to 3) points with their people's names, and the chosen face."""
+
+    points: np.ndarray
+    names: np.ndarray
+    chosen: np.ndarray
+
+
+class Dial(NamedTuple):
+    """Pictures that depend on a number from 1 to `high`, or on several if `start` is a list."""
+
+    label: str
+    high: int
+    start: int | list[int]
+    draw: Callable[[Any], Pictures]
+
+
+class Exhibit(NamedTuple):
+    """One thing to look at, with a few sentences and a formula in LaTeX."""
+
+    title: str
+    text: str
+    formula: str
+    body: Pictures | Curves | Bars | Cloud | Dial
+
+
+@dataclass(frozen=True)
+class Case:
+    """One face on its way through a fitted stage.
+
+    face, train: the stage's input, for the chosen face and for the training faces.
+    image: the chosen face after preprocessing. images, names: the training faces and their people.
+    shape: (h, w) where this stage's feature vectors can be drawn as pictures.
+    """
+
+    face: np.ndarray
+    train: np.ndarray
+    image: np.ndarray
+    images: np.ndarray
+    names: np.ndarray
+    shape: tuple[int, int] | None = None
+
+
+def tile(maps: np.ndarray) -> np.ndarray:
+    """Lay (..., rows, columns, h, w) maps out as (..., rows * h, columns * w) sheets."""
+    *lead, rows, columns, height, width = maps.shape
+    return maps.swapaxes(-3, -2).reshape(*lead, rows * height, columns * width)

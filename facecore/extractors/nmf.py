@@ -1,0 +1,140 @@
+"""Non-negative matrix factorisation by Kullback-Leibler updates (Lee and Seung, 1999)."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+
+from facecore.arrays import TINY
+from facecore.exhibits import Case, Exhibit, Pictures
+from facecore.extractors.base import Extractor
+from facecore.parts import Cost, Job, param
+from facecore.projections.spectrum import decompose
+
+FLOOR = np.float32(1e-9)  # a factor at 0 could never grow, and near 0 the processor crawls
+
+
+def nndsvd(data: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
+    """A start from the larger-signed half of each singular pair (Boutsidis and Gallopoulos, 2008)."""
+    spectrum = decompose(data)
+    rank = min(rank, len(spectrum.values))
+    codes, parts = spectrum.coordinates[:, :rank], spectrum.directions(data, np.eye(rank))
+
+    def mass(sign: int) -> np.ndarray:
+        halves = np.maximum(sign * codes.T, 0), np.maximum(sign * parts, 0)
+        return np.linalg.norm(halves[0], axis=1) * np.linalg.norm(halves[1], axis=1)
+
+    signs = np.where(mass(1) >= mass(-1), 1, -1).astype(np.float32)
+    codes, parts = np.maximum(codes * signs, 0), np.maximum(parts * signs[:, None], 0)
+    return codes + 0.1 * codes.mean() + FLOOR, parts + 0.1 * parts.mean() + FLOOR
+
+
+def ratio(data: np.ndarray, codes: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """The data over its reconstruction: what both multiplicative updates are made of."""
+    rebuilt = codes @ parts
+    return np.divide(data, rebuilt, out=rebuilt)
+
+
+def normalised(codes: np.ndarray, parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The same product, with each part summing to 1."""
+    sums = parts.sum(axis=1)
+    return codes * sums, parts / sums[:, None]
+
+
+class NMF(Extractor, kind="nmf", label="NMF"):
+    """Writes each face as a sum of learned parts, none of them negative."""
+
+    learns = True
+
+    rank: int = param(80, "NMF parts", "How many parts are learned.", 2, 200)
+    iterations: int = param(60, "NMF iterations", "Rounds of multiplicative updates.", 5, 500, 5)
+    start: str = param(
+        "nndsvd",
+        "NMF start",
+        "The paper starts at random; a start from the singular vectors needs fewer rounds.",
+        choices={"nndsvd": "Singular vectors (NNDSVD)", "random": "Uniform random"},
+    )
+    sparsity: float = param(
+        0.0, "NMF sparsity", "Above 0, each face leans on fewer parts.", 0.0, 0.1, 0.005
+    )
+    random_state: int = 0
+
+    @property
+    def is_random(self) -> bool:
+        return self.start == "random"
+
+    def fit(self, images: np.ndarray, y: object = None) -> Self:
+        data = np.reshape(images, (len(images), -1)).astype(np.float32)
+        codes, parts = normalised(*self._start(data))
+        for _ in range(self.iterations):
+            codes = self._improve(data, codes, parts)
+            parts *= codes.T @ ratio(data, codes, parts) / codes.sum(axis=0)[:, None]
+            codes, parts = normalised(codes, np.maximum(parts, FLOOR, out=parts))
+        self.parts_ = parts
+        self.inverse_ = np.linalg.pinv(parts.astype(np.float64) @ parts.T, 1e-7) @ parts
+        short = len(parts) < self.rank
+        self.notes_ = [f"The training images allow only {len(parts)} NMF parts."] * short
+        return self
+
+    def _start(self, data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self.start == "nndsvd":
+            return nndsvd(data, self.rank)
+        rng = np.random.default_rng(self.random_state)
+        shapes = (len(data), self.rank), (self.rank, data.shape[1])
+        codes, parts = (rng.random(shape, np.float32) + FLOOR for shape in shapes)
+        return codes, parts
+
+    def _improve(self, data: np.ndarray, codes: np.ndarray, parts: np.ndarray) -> np.ndarray:
+        codes = codes * (ratio(data, codes, parts) @ parts.T)
+        if self.sparsity:
+            # With parts that sum to 1, an L1 penalty would only rescale; a power favours large codes.
+            sharper = codes ** (1 + self.sparsity)
+            codes = sharper * (codes.sum(axis=1) / (sharper.sum(axis=1) + TINY))[:, None]
+        return np.maximum(codes, FLOOR)
+
+    def _extract(self, images: np.ndarray) -> np.ndarray:
+        """Encode on the fixed parts. Starting from least squares saves most of the rounds."""
+        data = images.reshape(len(images), -1).astype(np.float32)
+        codes = (data @ self.inverse_.T).astype(np.float32)
+        codes = np.maximum(codes, 0.05 * np.abs(codes).mean(axis=1, keepdims=True) + FLOOR)
+        for _ in range(max(self.iterations // 6, 3)):
+            codes = self._improve(data, codes, self.parts_)
+        return codes
+
+    def _batch_size(self, pixels: int) -> int:
+        return 100
+
+    def rebuild(self, images: np.ndarray) -> np.ndarray:
+        """Each (h, w) matrix as its parts add it up."""
+        return (self.transform(images) @ self.parts_).reshape(images.shape)
+
+    def layout(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        return (len(self.parts_),)
+
+    def cost(self, job: Job) -> Cost:
+        rounds = self.iterations * (2 * job.train + job.faces / 6)
+        operations = (
+            rounds * job.features * (self.rank + 15) + 5 * min(job.train, job.features) ** 3
+        )
+        return Cost(operations, (3 * job.train + 8 * self.rank + 400) * job.features, (self.rank,))
+
+    def explain(self, case: Case) -> Iterator[Exhibit]:
+        codes = self.transform(case.face[None])[0]
+        used = np.argsort(-codes)[:16]
+        yield Exhibit(
+            "The parts",
+            "Parts can only be added, never subtracted, so they tend to become patches rather than "
+            "whole faces. These are the ones that this face uses most, with their shares.",
+            r"V \approx HW \qquad H \leftarrow H \odot \frac{V}{HW} W^\top \qquad"
+            r"W \leftarrow W \odot H^\top \frac{V}{HW}",
+            Pictures(
+                self.parts_[used].reshape(-1, *case.face.shape),
+                [f"{share:.1%}" for share in codes[used] / codes.sum()],
+            ),
+        )
+        yield Exhibit(
+            "Rebuilt from the parts",
+            f"The sum of all {len(codes)} parts, each times its weight.",
+            r"\hat v = h\,W",
+            Pictures([case.face, self.rebuild(case.face[None])[0]], ["Before", "Rebuilt"]),
+        )

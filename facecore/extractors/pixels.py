@@ -1,0 +1,34 @@
+"""Raw pixels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from facecore.exhibits import Case, Curves, Exhibit
+from facecore.extractors.base import Extractor
+from facecore.parts import Cost, Job
+
+
+class Pixels(Extractor, kind="pixels", label="Raw pixels"):
+    """The grey levels themselves, row after row."""
+
+    def transform(self, images: np.ndarray) -> np.ndarray:
+        return np.reshape(images, (len(images), -1))  # no copy, and a quarter of float32's memory
+
+    def _extract(self, images: np.ndarray) -> np.ndarray:
+        return images
+
+    def cost(self, job: Job) -> Cost:
+        return Cost(0, job.faces * job.features / 4, job.shape)
+
+    def explain(self, case: Case) -> Iterator[Exhibit]:
+        height, width = case.face.shape
+        yield Exhibit(
+            "A face as a list of numbers",
+            f"The {height} rows of {width} grey levels are laid end to end, which makes the face one "
+            f"point in a space of {case.face.size:,} dimensions. This is its middle row.",
+            r"x = (I_{1,1},\ I_{1,2},\ \dots,\ I_{h,w})",
+            Curves(
+                np.arange(1, width + 1), {"Row": case.face[height // 2]}, "Column", "Grey level"
+            ),
+        )

@@ -1,0 +1,40 @@
+"""The eigen-decomposition behind PCA and LDA."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import eigh
+
+
+class Spectrum(NamedTuple):
+    """The scatter of (n, d) data along its r principal axes, largest first.
+
+    values: (r,) eigenvalues of the scatter matrix. coordinates: (n, r) the data on those axes.
+    """
+
+    values: np.ndarray
+    coordinates: np.ndarray
+
+    def directions(self, data: np.ndarray, mixing: np.ndarray) -> np.ndarray:
+        """(k, d) combinations of the first m principal axes, given as an (m, k) matrix."""
+        m = len(mixing)
+        weights = (self.coordinates[:, :m] / self.values[:m]) @ mixing.astype(np.float32)
+        return weights.T @ data
+
+
+def decompose(data: np.ndarray) -> Spectrum:
+    """Solve whichever is smaller: the n x n Gram eigenproblem, or the d x d one."""
+    wide = len(data) <= data.shape[1]
+    product = data @ data.T if wide else data.T @ data
+    values, vectors = eigh(product, driver="evd", overwrite_a=True, check_finite=False)
+    rank = np.count_nonzero(values > max(1e-6 * values[-1], 1e-12))
+    if rank == 0:  # identical images: one axis, on which all of them are 0
+        return Spectrum(np.ones(1, np.float32), np.zeros((len(data), 1), np.float32))
+    values, vectors = values[::-1][:rank], vectors[:, ::-1][:, :rank]
+    return Spectrum(values, vectors * np.sqrt(values) if wide else data @ vectors)
+
+
+def reaching(values: np.ndarray, energy: float) -> int:
+    """The fewest leading eigenvalues whose sum reaches that share of the total."""
+    sums = np.cumsum(values, dtype=np.float64)
+    return min(int(np.searchsorted(sums, energy * sums[-1])) + 1, len(values))

@@ -1,0 +1,213 @@
+"""Who takes part in an experiment, and which of their images train and which test."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from facecore.data.faceset import FaceSet
+from facecore.errors import InputError
+from facecore.parts import Part, like, param
+
+
+class People(Part, kind="people", label="People"):
+    """The first `count` people are enrolled, and the next are strangers.
+
+    Where the set has too few for both, the strangers come out of the enrolled.
+    """
+
+    count: int | None = param(
+        None,
+        "People",
+        "How many of the set's people to use, from the first.",
+        2,
+        10_000,
+        cap="people",
+    )
+    strangers: int = param(
+        0,
+        "Strangers",
+        "People who are never trained on, and whose faces ought to be rejected. They are the people "
+        "after those in use, or else the last of them; a random split draws them afresh.",
+        *(0, 10_000),
+        cap="people",
+    )
+
+
+class Split(Part):
+    """A way to hold out test images. Subclasses write `held_out`."""
+
+    optimistic: ClassVar[bool] = False
+    pooled: ClassVar[bool] = False  # whether its folds are too small to score one by one
+
+    def held_out(
+        self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        """For each fold, the indices out of `pool` that are not trained on."""
+        raise NotImplementedError
+
+    @property
+    def draws(self) -> int:
+        return getattr(self, "repeats", 1) if self.is_random else 1
+
+
+def _shuffled(faces: FaceSet, pool: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The pool by person, each person's images in random order."""
+    return pool[np.lexsort((rng.random(len(faces))[pool], faces.person[pool]))]
+
+
+def _after(faces: FaceSet, ordered: np.ndarray, count: int) -> list[np.ndarray]:
+    """All but each person's first `count`, of indices that are sorted by person."""
+    person = faces.person[ordered]
+    return [ordered[np.arange(len(person)) - np.searchsorted(person, person) >= count]]
+
+
+def _with_others(faces: FaceSet, pool: np.ndarray) -> np.ndarray:
+    """Those whose person has another image, and so stays enrolled without them."""
+    return pool[np.bincount(faces.person[pool])[faces.person[pool]] > 1]
+
+
+class FirstN(Split, kind="first", label="First N of each person"):
+    """Each person's first images train, and the rest test."""
+
+    train: int = param(
+        5, "Training images per person", "The others are for testing.", 1, 1000, cap="each"
+    )
+
+    def held_out(
+        self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        return _after(faces, pool[np.argsort(faces.person[pool], kind="stable")], self.train)
+
+
+class OddEven(Split, kind="odd-even", label="Odd train, even test"):
+    """Images 1, 3, 5 and so on train; 2, 4, 6 and so on test."""
+
+    def held_out(
+        self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        return [pool[faces.number[pool] % 2 == 0]]
+
+
+class RandomN(FirstN, kind="random", label="N at random"):
+    """Training images are drawn at random for each person."""
+
+    repeats: int = param(
+        1, "Repeats", "How many random splits to average. More are steadier.", 1, 50
+    )
+    random_state: int = 0
+
+    def held_out(
+        self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        return _after(faces, _shuffled(faces, pool, rng), self.train)
+
+
+class KFold(Split, kind="k-fold", label="Stratified k-fold"):
+    """Each person's images are dealt into k folds, and each fold is the test once."""
+
+    folds: int = param(5, "Folds", "Every image is tested once.", 2, 20)
+    random_state: int = 0
+
+    def held_out(
+        self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        deck = _shuffled(faces, _with_others(faces, pool), rng)
+        return [deck[fold :: self.folds] for fold in range(min(self.folds, len(deck)))]
+
+
+class LeaveOneOut(Split, kind="leave-one-out", label="Leave one out"):
+    """Each image in turn is the test, and all the others train."""
+
+    pooled = True
+
+    def held_out(
+        self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        return list(_with_others(faces, pool)[:, None])
+
+
+class AllImages(FirstN, kind="all", label="Test on all images (optimistic)"):
+    """Training images are tested too. They are easy, so this overstates accuracy."""
+
+    optimistic = True
+
+    shuffle: bool = param(False, "Draw at random", "Otherwise each person's first images train.")
+    repeats: int = like(RandomN, "repeats", when=("shuffle", (True,)))
+    random_state: int = 0
+
+    @property
+    def is_random(self) -> bool:
+        return self.shuffle
+
+    def held_out(
+        self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        return super().held_out(faces, _shuffled(faces, pool, rng) if self.shuffle else pool, rng)
+
+
+class Folders(Split, kind="folders", label="The set's train and test folders"):
+    """The split that came with the set. People who are only in its test folder are strangers."""
+
+    def held_out(
+        self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        if faces.is_test is None:
+            raise InputError("This set has no train and test folders. Choose another split.")
+        return [pool[faces.is_test[pool]]]
+
+
+SPLITS = (FirstN, OddEven, RandomN, KFold, LeaveOneOut, AllImages, Folders)
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """One division of a set, as indices into it. `test` includes the strangers' faces."""
+
+    pool: np.ndarray
+    held_out: np.ndarray
+    test: np.ndarray
+
+    @property
+    def train(self) -> np.ndarray:
+        return np.setdiff1d(self.pool, self.held_out, assume_unique=True)
+
+    @cached_property
+    def key(self) -> bytes:
+        return hashlib.sha1(self.train.tobytes() + b"|" + self.test.tobytes()).digest()
+
+
+def make_folds(faces: FaceSet, people: People, split: Split) -> list[Fold]:
+    """Every fold of an experiment. Of identical images only one takes part."""
+    total = min((people.count or len(faces.people)) + people.strangers, len(faces.people))
+    if total - people.strangers < 2:
+        raise InputError(
+            f"At least two people must be enrolled, but the set has {len(faces.people)} and "
+            f"{people.strangers} are to be strangers. Use fewer strangers or more people."
+        )
+    used = np.flatnonzero(faces.distinct & (faces.person < total))
+    folds = []
+    for draw in range(split.draws):
+        rng = np.random.default_rng([getattr(split, "random_state", 0), draw])
+        order = rng.permutation(total) if split.is_random else np.arange(total)
+        strange = np.isin(faces.person[used], order[total - people.strangers :])
+        pool, strangers = used[~strange], used[strange]
+        tests = split.held_out(faces, pool, rng)
+        for i, held_out in enumerate(tests):
+            visiting = strangers[i :: len(tests)] if split.pooled else strangers
+            test = np.union1d(pool if split.optimistic else held_out, visiting)
+            folds.append(Fold(pool, held_out, test))
+    if not folds or not all(_testable(faces, fold) for fold in folds[: split.draws]):
+        raise InputError(
+            "This split leaves no image of an enrolled person to test on. Train on fewer images per "
+            "person, or choose another split."
+        )
+    if len(np.unique(faces.person[folds[0].train])) < 2:
+        raise InputError("Fewer than two people have distinct images to train on.")
+    return folds
+
+
+def _testable(faces: FaceSet, fold: Fold) -> bool:
+    return bool(np.isin(faces.person[fold.test], faces.person[fold.train]).any())
