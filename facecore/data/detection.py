@@ -7,23 +7,30 @@ the mean of all the windows that fire is far steadier than any one detection.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from math import ceil
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from facecore.errors import InputError
 
 CROP_SHAPE = (112, 92)
 CROP_WIDTH = 0.8
 """The crop's width as a share of the detector's box, which takes in some background."""
+CROP_RISE = 0.05
+"""How far the crop's centre lies above the box's: the brow says more than the collar."""
 SCAN_SIDE = 400
-SCAN_ANGLES = (0, -15, 15)
-FAN = (-18, -12, -6, 0, 6, 12, 18)
+TILT = 15
+MAX_WINDOWS = 3000
+MIN_CLUSTER = 2
+ROUNDS = (((-12, 0, 12), 8), ((-18, -12, -6, 0, 6, 12, 18), 45))
+"""The angles of each search, and the windows that must fire. Faces get 60 to 400 in the last."""
 PATCH, FACE = 76, 52
-MIN_VOTES = 30
+NEARBY = {"scaleFactor": 1.08, "minSize": (40, 40), "maxSize": (68, 68)}
 
 _lock = Lock()  # A cascade keeps the image that it is working on.
 
@@ -41,35 +48,30 @@ class Face:
 
 
 class Pose(NamedTuple):
-    """A square's centre and side in pixels, its tilt, and how many windows found a face in it."""
+    """A square's centre and side in pixels, and its tilt in degrees clockwise."""
 
     x: float
     y: float
     size: float
     angle: float = 0
-    votes: int = 0
 
 
 def find_faces(photo: np.ndarray) -> list[Face]:
     """Every face in a grey or RGB uint8 photo, the largest first."""
     grey = _grey(photo)
-    found: list[Pose] = []
-    for guess in _scan(grey):
-        if not _overlaps(guess, found):
-            pose = _settle(grey, guess)
-            if pose.votes >= MIN_VOTES and not _overlaps(pose, found):
-                found.append(pose)
+    found = _confirm(grey, np.concatenate([_scan_large(grey), _scan_small(grey, (0,))]))
+    found = found or _confirm(grey, _scan_small(grey, (-TILT, TILT)))
     found.sort(key=lambda pose: -pose.size)
     return [Face(_box(pose, grey.shape), pose.angle, _crop(grey, pose)) for pose in found]
 
 
 def crop_face(image: np.ndarray) -> np.ndarray:
-    """(112, 92): the largest face, or if none is found, the middle of an image framed like ORL's."""
+    """(112, 92): the largest face, or with none, the middle of an image framed like ORL's."""
     if faces := find_faces(image):
         return faces[0].crop
     height, width = image.shape[:2]
-    size = 0.87 * min(width, height)
-    return _crop(_grey(image), Pose(width / 2, height * 0.57, size))
+    size = 0.94 * min(width, height)
+    return _crop(_grey(image), Pose(width / 2, height * 0.55, size))
 
 
 def _grey(photo: np.ndarray) -> np.ndarray:
@@ -133,40 +135,48 @@ def _windows(
     return np.concatenate(found)
 
 
-def _scan(grey: np.ndarray) -> Iterator[Pose]:
-    """Places that may show a face, the likeliest first."""
+def _scan_large(grey: np.ndarray) -> np.ndarray:
+    """Windows of any size, at three tilts, in a thumbnail."""
+    height, width = grey.shape
+    zoom = min(1, SCAN_SIDE / max(height, width)) / 2
+    margin = 0.2 * min(height, width)  # In a tight crop, the detector's box runs over the edge.
+    shape = ceil((height + margin) * zoom), ceil((width + margin) * zoom)
+    whole = Pose(width / 2, height / 2, 1)
+    return _windows(grey, whole, zoom, shape, (0, -TILT, TILT), scaleFactor=1.15)
+
+
+def _scan_small(grey: np.ndarray, turns: tuple[int, ...]) -> np.ndarray:
+    """Windows too small for the thumbnail."""
     height, width = grey.shape
     zoom = min(1, SCAN_SIDE / max(height, width))
-    margin = 0.2 * min(height, width)  # In a tight crop, the detector's box runs over the edge.
-    shape = int((height + margin) * zoom) + 1, int((width + margin) * zoom) + 1
-    whole = Pose(width / 2, height / 2, 1)
-    windows = _windows(grey, whole, zoom, shape, SCAN_ANGLES, scaleFactor=1.2)[:2000]
-    while len(windows):
-        apart = np.abs(windows[:, None, :3] - windows[:, :3]).max(axis=2)
-        near = apart < 0.3 * windows[:, 2]
-        group = near[near.sum(axis=1).argmax()]
-        if group.sum() < 2:
-            return
-        yield Pose(*windows[group].mean(axis=0).tolist())
-        windows = windows[~group]
+    shape, whole = (ceil(height * zoom), ceil(width * zoom)), Pose(width / 2, height / 2, 1)
+    return _windows(grey, whole, zoom, shape, turns, scaleFactor=1.2, maxSize=(36, 36))
 
 
-def _settle(grey: np.ndarray, pose: Pose) -> Pose:
-    """Move to the mean of the windows that fire nearby, and then once more."""
-    for _ in range(2):
-        windows = _windows(
-            grey,
-            pose,
-            FACE,
-            (PATCH, PATCH),
-            FAN,
-            scaleFactor=1.08,
-            minSize=(40, 40),
-            maxSize=(68, 68),
-        )
-        if len(windows) < MIN_VOTES / 2:
-            return pose._replace(votes=0)
-        pose = Pose(*windows.mean(axis=0).tolist())._replace(votes=len(windows))
+def _confirm(grey: np.ndarray, windows: np.ndarray) -> list[Pose]:
+    found: list[Pose] = []
+    for guess in _guesses(windows[:MAX_WINDOWS]):
+        pose = None if _overlaps(guess, found) else _settle(grey, guess)
+        if pose and not _overlaps(pose, found):
+            found.append(pose)
+    return found
+
+
+def _guesses(windows: np.ndarray) -> Iterator[Pose]:
+    """The mean of each cluster of windows, the fullest first."""
+    near = cdist(windows[:, :3], windows[:, :3], "chebyshev") < 0.3 * windows[:, 2]
+    while near.size and (cluster := near[near.sum(axis=1).argmax()]).sum() >= MIN_CLUSTER:
+        yield Pose(*windows[cluster].mean(axis=0).tolist())
+        near = near & ~cluster
+
+
+def _settle(grey: np.ndarray, pose: Pose) -> Pose | None:
+    """Move to the mean of the windows that fire nearby; None if too few do for a face."""
+    for turns, needed in ROUNDS:
+        windows = _windows(grey, pose, FACE, (PATCH, PATCH), turns, **NEARBY)
+        if len(windows) < needed:
+            return None
+        pose = Pose(*windows.mean(axis=0).tolist())
     return pose
 
 
@@ -181,4 +191,6 @@ def _box(pose: Pose, shape: tuple[int, ...]) -> tuple[int, int, int, int]:
 
 
 def _crop(grey: np.ndarray, pose: Pose) -> np.ndarray:
+    rise, angle = CROP_RISE * pose.size, np.radians(pose.angle)
+    pose = pose._replace(x=pose.x + rise * np.sin(angle), y=pose.y - rise * np.cos(angle))
     return next(_views(grey, pose, CROP_SHAPE[1] / CROP_WIDTH, CROP_SHAPE, (0,)))

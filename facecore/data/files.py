@@ -3,13 +3,14 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from io import BytesIO
+from itertools import takewhile
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from facecore.data.limits import MAX_ARCHIVE_BYTES, check_bytes, check_count, refusing
+from facecore.data.limits import MAX_ARCHIVE_BYTES, check_bytes, check_count, check_names, refusing
 from facecore.errors import InputError
 
 Reader = Callable[[int], bytes]
@@ -41,6 +42,11 @@ def tidy(name: str) -> str:
     return "/".join([part for part in parts if part not in ("", ".", "..")])
 
 
+def shared_depth(paths: Iterable[Sequence[str]]) -> int:
+    """How many leading parts all the paths have in common."""
+    return len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*paths))))
+
+
 def from_folder(folder: Path) -> Files:
     files: Files = {}
     for name, path in _walk(str(folder), "", frozenset()):
@@ -69,6 +75,7 @@ def from_upload(upload: Mapping[str, bytes]) -> Files:
     """Uploaded files. Zips are opened, unless they are strays among the images."""
     check_count(len(upload))
     contents = {tidy(name): data for name, data in upload.items() if not LITTER.search(tidy(name))}
+    check_names(contents)
     zips = {name: data for name, data in contents.items() if suffix(name) == ".zip"}
     if sum(suffix(name) not in (".zip", ".csv", ".txt") for name in contents) > 1:
         zips = {}
@@ -121,4 +128,5 @@ def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[tuple[str
 
 
 def _without_litter(files: Files) -> Files:
+    check_names(files)
     return {name: read for name, read in files.items() if not LITTER.search(name)}

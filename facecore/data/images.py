@@ -66,15 +66,15 @@ def grey_range(values: np.ndarray) -> tuple[float, float]:
     low, high = float(values.min()), float(values.max())
     if not np.isfinite(high - low):
         raise InputError("Some pixels are missing or infinite (NaN or Inf).")
-    if values.dtype == np.uint8 or low == high == 0:
+    if values.dtype == np.uint8 or low == high:
         return 0, 255
     # Resampling overshoots a little at either end.
     white = next((white for white in WHITES if white / 4 < high <= white * 1.1), high)
-    return (0, white) if low >= -white / 10 else (low, max(high, low + 1e-9))
+    return (0, white) if low >= -white / 10 and high > 0 else (low, high)
 
 
 def to_uint8(values: np.ndarray, black: float, white: float) -> np.ndarray:
-    scaled = (values.astype(np.float32) - black) * (255 / (white - black))
+    scaled = (values.astype(np.result_type(values, np.float32)) - black) * (255 / (white - black))
     return scaled.round().clip(0, 255).astype(np.uint8)
 
 
@@ -85,7 +85,8 @@ def _eight_bit(image: Image.Image) -> Image.Image:
         return Image.fromarray(to_uint8(values, *grey_range(values)))
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     if image.has_transparency_data:
-        layer, paper = image.convert("RGBA"), Image.new(mode, image.size, "white")
+        layer = image if image.mode == "RGBA" else image.convert("RGBA")
+        paper = Image.new(mode, image.size, "white")
         paper.paste(layer, mask=layer)
         return paper
     return image if image.mode == mode else image.convert(mode)

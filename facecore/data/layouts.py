@@ -2,35 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
-from facecore.data.files import NUMBER, natural
+from facecore.data.files import NUMBER, natural, shared_depth
 from facecore.errors import InputError, Question
 
 IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jfif|png|p[bgpn]m|bmp|gif|tiff?|webp|avif|hei[cf])$", re.I)
 SIDE = re.compile(r"(?:.*[ _-])?(train|test|val)(?:ing|id|idation)?(?:[ _-]?(?:set|data|images))?")
 NOT_A_NAME = re.compile(r"(session|day|batch|part)[ _-]?\d+|photos|images|pictures|faces|cropped")
 CAMERA = re.compile(r"(img|dsc|pxl|win_|photo|screenshot|whatsapp)[ _\dfn-]|\d{4}-\d\d-\d\d", re.I)
-COUNTER = re.compile(r"( - copy| copy)?[ ._#-]{0,3}(\(\d{1,9}\)|\d{1,20})?$", re.I)
-LAST_WORD = re.compile(r"[ ._-](?=[^ ._-]+$)")
+COUNTER = re.compile(r"( - copy| copy)?[ ._#-]{0,3}(\(\d+\)|\d+|20\d\d-?\d\d-?\d\d\D.*)?$", re.I)
+LAST_WORD = re.compile(r"[ ._-](?=[^ ._\d-]+$)")
+Parts = tuple[str, ...]
 
 
-def side(name: str) -> str | None:
-    """Whether a folder's name says "train", "test" or "val"."""
-    match = SIDE.fullmatch(name.lower())
-    return match[1] if match else None
-
-
-def held_out(files: Iterable[str]) -> list[bool] | None:
-    """Which files are for testing, if there are folders of both kinds."""
-    folders = [file.rpartition("/")[0] for file in files]
-    side_of = {
-        folder: [None, *filter(None, map(side, folder.split("/")))][-1] for folder in {*folders}
-    }
-    test = "test" if "test" in side_of.values() else "val"
-    if not {"train", test} <= set(side_of.values()):
-        return None
-    return [side_of[folder] == test for folder in folders]
+def held_out(files: list[str]) -> list[bool]:
+    """Which files are in a test folder, or failing that a validation one, beside a train folder."""
+    folders = _folders(files)
+    sides = {folder: side for folder, (side, _) in _split_paths(set(folders)).items()}
+    test = "test" if "test" in sides.values() else "val"
+    has_train = "train" in sides.values()
+    return [has_train and sides[folder] == test for folder in folders]
 
 
 def people(files: list[str], images_per_person: int | None) -> dict[str, str]:
@@ -41,7 +33,7 @@ def people(files: list[str], images_per_person: int | None) -> dict[str, str]:
 
 
 def runs(places: list[int], each: int | None) -> list[str]:
-    """People "1", "2"... for images numbered `places`, in runs of `each`; numbers may be missing."""
+    """People "1", "2"... for images numbered `places`, in runs of `each`. Some may be missing."""
     count, span = len(places), places[-1] - places[0] + 1
     if each is not None and each > 0:
         if count % each == 0:
@@ -56,8 +48,8 @@ def runs(places: list[int], each: int | None) -> list[str]:
 
 
 def _by_folder(files: list[str]) -> dict[str, str]:
-    folders = [file.rpartition("/")[0] for file in files]
-    paths = {folder: _telling_parts(folder) for folder in set(folders)}
+    folders = _folders(files)
+    paths = {folder: path for folder, (_, path) in _split_paths(set(folders)).items()}
     while len({path[0] for path in paths.values() if path}) == 1:
         paths = {folder: path[1:] for folder, path in paths.items()}
     homes = set(paths.values()) - {()}
@@ -68,19 +60,34 @@ def _by_folder(files: list[str]) -> dict[str, str]:
     return named if 2 * len(named) > len(files) else {}
 
 
-def _telling_parts(folder: str) -> tuple[str, ...]:
-    parts = filter(None, folder.split("/"))
-    return tuple(
-        part for part in parts if not side(part) and not NOT_A_NAME.fullmatch(part.lower())
-    )
+def _folders(files: list[str]) -> list[str]:
+    return [file.rpartition("/")[0] for file in files]
 
 
-def _ancestors(path: tuple[str, ...]) -> list[tuple[str, ...]]:
+def _split_paths(folders: set[str]) -> dict[str, tuple[str, Parts]]:
+    """Each folder's side ("train", "test", "val" or ""), and the parts that may name a person."""
+    root = shared_depth(folder.split("/") for folder in folders)
+    paths = {folder: [p for p in folder.split("/")[root:] if p] for folder in folders}
+    has_train = any(_side(part) == "train" for path in paths.values() for part in path)
+    split = {}
+    for folder, path in paths.items():
+        mark = next(filter(_side, path), "") if has_train else ""
+        names = (part for part in path if part != mark and not NOT_A_NAME.fullmatch(part.lower()))
+        split[folder] = _side(mark), tuple(names)
+    return split
+
+
+def _side(part: str) -> str:
+    match = SIDE.fullmatch(part.lower())
+    return match[1] if match else ""
+
+
+def _ancestors(path: Parts) -> list[Parts]:
     return [path[: depth + 1] for depth in range(len(path))]
 
 
-def _check_distinct(homes: set[tuple[str, ...]]) -> None:
-    seen: dict[str, tuple[str, ...]] = {}
+def _check_distinct(homes: set[Parts]) -> None:
+    seen: dict[str, Parts] = {}
     for home in sorted(homes):
         if (other := seen.setdefault(home[-1], home)) != home:
             raise InputError(
@@ -96,6 +103,8 @@ def _by_name(files: list[str]) -> dict[str, str]:
     if series := _series(stems):
         return _by_field(series)
     names = _without_last_word([COUNTER.sub("", stem, count=1) for stem in stems.values()])
+    if len(set(names)) == len(names) < 2 * sum(bool(NUMBER.search(name)) for name in names):
+        return {}  # Serial numbers or hashes, not people.
     spelling: dict[str, str] = {}
     return {f: spelling.setdefault(name.casefold(), name) for f, name in zip(files, names) if name}
 
@@ -109,7 +118,8 @@ def _series(stems: dict[str, str]) -> dict[str, list[str]]:
     fields = {file: NUMBER.split(stem) for file, stem in stems.items()}
     start = Counter(parts[0].casefold() for parts in fields.values()).most_common(1)[0][0]
     series = {f: parts for f, parts in fields.items() if parts[0].casefold() == start and parts[1:]}
-    return series if len(series) > 0.95 * len(stems) else {}
+    strays_are_plain = all(len(fields[file]) == 1 for file in fields.keys() - series.keys())
+    return series if len(series) > (0.75 if strays_are_plain else 0.95) * len(stems) else {}
 
 
 def _by_field(series: dict[str, list[str]]) -> dict[str, str]:
@@ -143,6 +153,6 @@ def _by_number(files: list[str], each: int | None) -> dict[str, str]:
     if numbers and len(set(numbers.values())) == len(numbers) and len(series[min(series)]) == 3:
         order = sorted(numbers, key=numbers.__getitem__)
         return dict(zip(order, runs([numbers[file] for file in order], each)))
-    if held_out(files):
+    if any(held_out(files)):
         raise InputError("Inside the train and test folders, give each person a folder.")
     return dict(zip(sorted(files, key=natural), runs(list(range(len(files))), each)))

@@ -1,6 +1,6 @@
 """How much input is accepted, and how input is refused. docs/data.md states these limits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from facecore.errors import InputError
@@ -13,6 +13,7 @@ MAX_LIST_BYTES = 10 * MB
 MAX_MATRIX_BYTES = 1000 * MB
 MAX_ARCHIVE_BYTES = 4000 * MB
 MAX_SET_BYTES = 500 * MB
+MAX_NAME = 400
 WORKING_SIDE = 192
 
 
@@ -24,6 +25,11 @@ def check_bytes(what: str, size: int, limit: int) -> None:
 def check_count(count: int) -> None:
     if count > MAX_FILES:
         raise InputError(f"The set holds more than the limit of {MAX_FILES:,} files or faces.")
+
+
+def check_names(names: Iterable[str]) -> None:
+    if len(longest := max(names, key=len, default="")) > MAX_NAME:
+        raise InputError(f"A name is over the limit of {MAX_NAME} characters: {longest[:40]}...")
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -12,7 +13,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from facecore.data.faceset import Skipped
-from facecore.data.files import Files, from_folder, read_file, tidy
+from facecore.data.files import Files, from_folder, read_file, shared_depth, suffix, tidy
 from facecore.data.layouts import IMAGE_SUFFIX
 from facecore.data.limits import MAX_FILES, MAX_LIST_BYTES
 from facecore.errors import InputError, Question
@@ -26,13 +27,15 @@ Finder = Callable[[str], str | None]
 def read_lists(
     lists: Files, images: list[str], heading: str | None
 ) -> tuple[dict[str, str], list[str], list[Skipped]]:
-    """Each listed image's person; its path under its list's name, as in train/s1/1.pgm; the rest."""
+    """Each listed image's person; its path under its list's name (train/s1/1.pgm); the rest."""
     people: dict[str, str] = {}
     places: dict[str, str] = {}
     skipped: list[Skipped] = []
     find = finder(images if lists else [])
     for name, read in lists.items():
         pairs, missing = _read_list(read(MAX_LIST_BYTES), find, heading)
+        if not pairs and not missing and suffix(name) != ".txt":
+            missing = [Skipped(name, "It is not a list of these images and their people.")]
         skipped += missing
         for file, person in pairs:
             if people.setdefault(file, person) != person:
@@ -57,21 +60,22 @@ def _read_list(
     for row in rows:
         file, person = find(row[column]), "".join(row[label : label + 1])
         if file and person:
-            pairs.append((file, re.sub(r"^(\d+)[.,]0+$", r"\1", tidy_label(person))))
+            pairs.append((file, _person(person)))
         elif not file and _is_path(row[column], find):
             name = "/".join(tidy(row[column]).split("/")[-2:])
             skipped.append(Skipped(name, "The list names it, but no one file matches."))
     return pairs, skipped
 
 
-def tidy_label(text: str) -> str:
-    return " ".join(text.replace("\0", "").split())
+def _person(cell: str) -> str:
+    """A name without odd spaces; a whole number without the decimals a spreadsheet gave it."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(unicodedata.normalize("NFC", cell).split()))
 
 
 def finder(files: Iterable[str]) -> Finder:
     """Matches a path, perhaps from another computer, with the one file whose path ends alike."""
     paths = {file: tuple(file.casefold().split("/")) for file in files}
-    root = len(os.path.commonprefix([path[:-1] for path in paths.values()]))
+    root = shared_depth(path[:-1] for path in paths.values())
     endings: dict[tuple[str, ...], list[str]] = {}
     for file, path in paths.items():
         for start in range(len(path)):
@@ -91,18 +95,19 @@ def finder(files: Iterable[str]) -> Finder:
     return find
 
 
-def files_for(list_file: Path, data: bytes) -> Files:
+def listed_files(list_file: Path) -> Files:
     """For a list on this computer: the files at its paths, or failing that, those in its folder."""
 
     def find(cell: str) -> str | None:
         path = os.path.normpath(list_file.parent / cell.replace("\\", "/"))
         return path if os.path.isfile(path) else None  # noqa: PTH113 (Path raises on odd names)
 
-    table, column = _best_table(data, find)
+    table, column = _best_table(read_file(list_file, MAX_LIST_BYTES), find)
     paths = {path for row in table for cell in row[column : column + 1] if (path := find(cell))}
     if not paths:
-        return from_folder(list_file.parent)
-    root = len(os.path.commonprefix([Path(path).parent.parts for path in paths]))
+        beside = from_folder(list_file.parent)
+        return {file: read for file, read in beside.items() if suffix(file) not in LIST_SUFFIXES}
+    root = shared_depth(Path(path).parent.parts for path in paths)
     return {tidy("/".join(Path(path).parts[root:])): partial(read_file, path) for path in paths}
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from facecore.data.limits import MB, check_count
+from facecore.data.limits import MAX_NAME, MB, check_count
 from facecore.errors import InputError
 
 TYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
@@ -63,7 +63,9 @@ def _variables(body: memoryview, field: str = "") -> dict[str, np.ndarray]:
     (_, flags), (_, dimensions), (_, own_name), *parts = _elements(body)
     name, shape = field or str(own_name, "latin-1"), np.frombuffer(dimensions, "<i4").tolist()
     if flags[0] == STRUCT:
-        fields = np.frombuffer(parts[1][1], f"S{parts[0][1][0]}") if max(shape) == 1 else []
+        fields = (
+            np.frombuffer(parts[1][1], f"S{parts[0][1][0]}").tolist() if max(shape) == 1 else []
+        )
         inner = (
             _variables(part, f"{name}.{f.decode()}") for f, (_, part) in zip(fields, parts[2:])
         )
@@ -78,5 +80,5 @@ def _variables(body: memoryview, field: str = "") -> dict[str, np.ndarray]:
         text = str(raw, "utf-8" if kind in (2, UTF8) else "utf-16-le")
         rows = shape[0] if text else 0
         check_count(rows)
-        return {name: np.array([text[row::rows].strip() for row in range(rows)])}
+        return {name: np.array([text[row::rows].strip()[: MAX_NAME + 1] for row in range(rows)])}
     return {name: np.frombuffer(raw, "<" + TYPES[kind]).reshape(shape, order="F")}

@@ -1,58 +1,92 @@
-"""Many image files to one stack of grey faces, cropped where they need it."""
+"""A face set from image files: which files are faces, whose, and whether they need cropping."""
 
-from collections.abc import Callable
+import re
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
-from facecore.data.detection import CROP_SHAPE, crop_face, find_faces
-from facecore.data.faceset import Skipped
-from facecore.data.files import Files, Reader
-from facecore.data.images import decode, reduced
-from facecore.data.limits import MAX_IMAGE_BYTES, WORKING_SIDE, check_bytes
+from facecore.data import layouts
+from facecore.data.detection import find_faces
+from facecore.data.faceset import FaceSet, Skipped
+from facecore.data.files import Files, Reader, suffix
+from facecore.data.images import DAMAGED, decode, open_image, reduced
+from facecore.data.limits import MAX_IMAGE_BYTES, WORKING_SIDE, refusing
+from facecore.data.lists import LIST_SUFFIXES, read_lists
+from facecore.data.options import Options, Shape
+from facecore.data.stacking import Entry, gather, looks_cropped, nothing_in
 from facecore.errors import InputError
 
-Shape = tuple[int, int]
-Progress = Callable[[int, int], object]
 PHOTO_SIDE = 1000
 SAMPLE = 7
 TIGHT = 0.42
 """A face whose box covers this share of an image has been cropped already."""
+DOCUMENT = re.compile(r"(^|[/.])(readme|licen[cs]e|copying)[^/]*$|\.txt$", re.I)
+NOT_FACES = {
+    ".bad": "The set's makers marked it as bad.",
+    ".zip": "A zip among other files is not opened. Load it by itself.",
+    **dict.fromkeys((".mat", ".npz", ".npy"), "A matrix among images is not read. Load it alone."),
+    **dict.fromkeys((".xls", ".xlsx", ".ods"), "A workbook is not read. Save it as CSV."),
+}
 
 
-def read_photos(
-    files: Files, shape: Shape | None, crop: bool | None, max_bytes: int, progress: Progress | None
-) -> tuple[np.ndarray, list[Skipped], bool]:
-    """The (n, h, w) faces in the files' order, the files that gave none, and whether cropped."""
-    sample = _sample(list(files.values()))
-    crop = _needs_crop(sample) if crop is None else crop
-    shape = shape or (CROP_SHAPE if crop else _usual_shape(sample))
-    images = allocate(len(files), shape, max_bytes)
-    side = PHOTO_SIDE if crop else 2 * max(*shape, WORKING_SIDE)
-    skipped: list[Skipped] = []
-    for done, (name, read) in enumerate(files.items()):
+def load_photos(name: str, files: Files, options: Options) -> FaceSet:
+    images, others = _sort_out(files)
+    texts = {file: files[file] for file, _ in others if suffix(file) in LIST_SUFFIXES}
+    if not images:
+        raise (
+            InputError(f"{name} holds no images. A list needs its images with it.")
+            if texts
+            else nothing_in(name, others)
+        )
+    people, held_out, skipped = _people(name, images, texts, options)
+    skipped += [e for e in others if e.file not in texts and not DOCUMENT.search(e.file)]
+    sample = _sample([files[file] for file in people])
+    options = options._replace(crop=_needs_crop(sample) if options.crop is None else options.crop)
+    side = PHOTO_SIDE if options.crop else 2 * max(options.shape or [WORKING_SIDE])
+    entries = [
+        Entry(file, person, is_test, partial(_grey, files[file], side))
+        for (file, person), is_test in zip(people.items(), held_out)
+    ]
+    return gather(name, entries, skipped, _usual_shape(sample), options)
+
+
+def _sort_out(files: Files) -> tuple[list[str], list[Skipped]]:
+    """The images, and the other files. A broken image keeps its place in a numbered set."""
+    images, others = [], []
+    for file in sorted(files):
         try:
-            image = _grey(read, side)
-            images[done - len(skipped)] = fit(_face(image) if crop else image, shape)
+            _check_is_image(file, files[file])
+            images.append(file)
         except InputError as error:
-            skipped.append(Skipped(name, str(error)))
-        if progress:
-            progress(done + 1, len(files))
-    return images[: len(files) - len(skipped)], skipped, crop
+            others.append(Skipped(file, str(error)))
+    return images, others
 
 
-def allocate(count: int, shape: Shape, max_bytes: int) -> np.ndarray:
-    height, width = shape
-    check_bytes(f"{count:,} faces of {width} x {height} pixels", count * height * width, max_bytes)
-    return np.empty((count, height, width), np.uint8)
+def _check_is_image(file: str, read: Reader) -> None:
+    if file.endswith("_Ambient.pgm"):
+        raise InputError("An ambient shot, taken with no flash: not one of the set's faces.")
+    if not layouts.IMAGE_SUFFIX.search(file):
+        if suffix(file) in NOT_FACES:
+            raise InputError(NOT_FACES[suffix(file)])
+        with refusing(DAMAGED):
+            open_image(read(MAX_IMAGE_BYTES))
 
 
-def fit(image: Image.Image, shape: Shape) -> np.ndarray:
-    """Scale to `shape`, trimming the edges if the proportions differ."""
-    size = shape[1], shape[0]
-    image = image if image.size == size else ImageOps.fit(image, size)
-    return np.frombuffer(image.tobytes(), np.uint8).reshape(shape)
+def _people(
+    name: str, images: list[str], texts: Files, options: Options
+) -> tuple[dict[str, str], list[bool], list[Skipped]]:
+    """Each file's person, by any lists or else by the layout; the split; and what is left out."""
+    people, places, skipped = read_lists(texts, images, options.label_variable)
+    reason = "The list gives it no person."
+    if not people:
+        if name in texts:
+            raise InputError(f"No row of {name} holds both an image that is here and a person.")
+        people = layouts.people(images, options.images_per_person)
+        reason = "Its name and place do not say who it shows, as the other files' do."
+    skipped += [Skipped(file, reason) for file in images if file not in people]
+    return people, layouts.held_out(places or list(people)), skipped
 
 
 def _grey(read: Reader, max_side: int) -> Image.Image:
@@ -76,23 +110,11 @@ def _usual_shape(sample: list[Image.Image]) -> Shape:
     return reduced(shapes[len(shapes) // 2], WORKING_SIDE)
 
 
-def _looks_cropped(image: Image.Image) -> bool:
-    return image.width <= image.height <= WORKING_SIDE
-
-
 def _needs_crop(sample: list[Image.Image]) -> bool:
     loose = 0
     for image in sample:
-        if not _looks_cropped(image) and (faces := find_faces(np.asarray(image))):
+        if not looks_cropped(image) and (faces := find_faces(np.asarray(image))):
             loose += faces[0].box[2] * faces[0].box[3] < TIGHT * image.width * image.height
         if loose > len(sample) / 4:
             return True
     return False
-
-
-def _face(image: Image.Image) -> Image.Image:
-    if _looks_cropped(image):
-        return Image.fromarray(crop_face(np.asarray(image)))
-    if faces := find_faces(np.asarray(image)):
-        return Image.fromarray(faces[0].crop)
-    raise InputError("No face was found in it.")

@@ -1,0 +1,79 @@
+import pytest
+
+from facecore.data import load_faces
+from facecore.errors import InputError, Question
+from tests.data.helpers import save, tiles
+
+IMAGES = tiles(["faces/a/1.png", "faces/a/2.png", "faces/b/1.png"])
+PLAIN = "faces/a/1.png,José\nfaces/a/2.png,Zoë\nfaces/b/1.png,Zoë\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN,
+        PLAIN.replace(",", ";").replace("\n", "\r\n"),
+        PLAIN.replace(",", " "),
+        "file\tperson\n" + PLAIN.replace(",", "\t"),
+        "sep=,\nOur class,,\n\npath,label,\n" + PLAIN.replace("\n", ",\n,,\n"),
+        PLAIN.replace("faces/", "C:/My Files/FACES/").replace("/", "\\"),
+        PLAIN.replace("faces/", "../elsewhere/"),
+        ',name,age,file\n0,"José",20,a/1.png\n1, Zoë ,21,"a/2.png"\n2,Zoë,21,b/1.png',
+    ],
+)
+def test_lists_as_people_save_them(text, encoding):
+    faces = load_faces(IMAGES | {"list.csv": text.encode(encoding)})
+    assert faces.labels.tolist() == ["José", "Zoë", "Zoë"]
+    assert faces.images[:, 0, 0].tolist() == [0, 1, 2]
+    assert not faces.skipped
+
+
+@pytest.mark.parametrize("start", ["{root}/", "../", "F:/job/"])
+def test_a_list_on_disk(tmp_path, start):
+    place = "at.txt" if start == "F:/job/" else "lists/at.txt"
+    text = PLAIN.replace("faces/", start.format(root=tmp_path) + "faces/")
+    faces = load_faces(save(tmp_path, IMAGES | {place: text.encode()}) / place)
+    assert (faces.name, faces.labels.tolist()) == ("at.txt", ["José", "Zoë", "Zoë"])
+    assert str(tmp_path) not in str(faces.files)
+
+
+def test_an_uploaded_list_never_reads_the_disk(tmp_path, monkeypatch):
+    monkeypatch.chdir(save(tmp_path, tiles(["secret/9.png"])))
+    text = (
+        f"{PLAIN}{tmp_path}/secret/9.png,Eve\nsecret/9.png,Eve\n../{tmp_path.name}/secret/9.png,Eve"
+    )
+    faces = load_faces(IMAGES | {"list.csv": text.encode()})
+    assert "Eve" not in faces.people
+    assert [entry.file for entry in faces.skipped] == ["secret/9.png"] * 3
+    with pytest.raises(InputError, match="needs its images"):
+        load_faces({"list.csv": text.encode()})
+
+
+def test_a_missing_file_does_not_borrow_a_namesake():
+    faces = load_faces(IMAGES | {"list.csv": b"x/a/1.png;0\nx/b/1.png;1\nx/b/2.png;1"})
+    assert faces.files.tolist() == ["faces/a/1.png", "faces/b/1.png"]
+    assert [entry.file for entry in faces.skipped] == ["b/2.png", "faces/a/2.png"]
+
+
+def test_an_unclear_label_column_is_asked_for():
+    files = IMAGES | {"list.csv": b"file,mood,who\na/1.png,sad,ada\nb/1.png,sad,bob"}
+    with pytest.raises(Question) as asked:
+        load_faces(files)
+    assert (asked.value.parameter, asked.value.options) == ("label_variable", ("mood", "who"))
+    assert load_faces(files, label_variable="who").labels.tolist() == ["ada", "bob"]
+
+
+def test_train_and_test_lists():
+    faces = load_faces(IMAGES | {"train.txt": b"a/1.png 0\nb/1.png 1", "test.txt": b"a/2.png 0"})
+    assert faces.is_test.tolist() == [False, True, False]
+
+
+def test_a_file_cannot_show_two_people():
+    with pytest.raises(InputError, match="both as José and as Eve"):
+        load_faces(IMAGES | {"list.csv": f"{PLAIN}a/1.png,Eve".encode()})
+
+
+def test_prose_that_mentions_a_file_is_not_a_list():
+    notes = b"These are\nour faces, of\nwhich\na/1.png is the best\nby far."
+    assert load_faces(IMAGES | {"notes.txt": notes}).people.tolist() == ["a", "b"]
