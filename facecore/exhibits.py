@@ -59,9 +59,9 @@ class Exhibit(NamedTuple):
 class Case:
     """One face on its way through a fitted stage.
 
-    face, train: the stage's input, for the chosen face and for the training faces.
+    face: the stage's input for the chosen face. train: the training faces' extracted features.
     image: the chosen face after preprocessing. images, names: the training faces and their people.
-    shape: (h, w) where this stage's feature vectors can be drawn as pictures.
+    shape: (h, w) where those feature vectors can be drawn as pictures.
     """
 
     face: np.ndarray

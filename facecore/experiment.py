@@ -25,9 +25,10 @@ class Rejection(Part, kind="rejection", label="Rejection"):
         0.01,
         "False-accept rate",
         "The share of impostors allowed past the threshold. Moving it refits nothing.",
-        *(0.0, 0.5, 0.005),
+        *(0.001, 0.5),
         when=("enabled", (True,)),
         percent=True,
+        log=True,
         live=True,
     )
 
@@ -42,6 +43,7 @@ SECTIONS: dict[str, tuple[type[Part], ...]] = {
     "classifier": CLASSIFIERS,
     "rejection": (Rejection,),
 }
+TITLES = {section: section.capitalize() for section in SECTIONS} | {"corruption": "Test damage"}
 STAGES = ("preprocessing", "extractor", "projection", "classifier")
 SEED = Param("Seed", "Fixes everything random: the same seed gives the same result.", 0, 2**32 - 1)
 
@@ -53,7 +55,8 @@ class Setting(NamedTuple):
     param: Param
     type: type
     value: Any
-    applies: bool
+    applies: bool = True
+    optional: bool = False  # whether None stands for "all"
 
 
 class Recipe(Frozen):
@@ -73,12 +76,24 @@ class Recipe(Frozen):
     def recipe(self) -> "Recipe":
         return Recipe(**{stage: getattr(self, stage) for stage in STAGES})
 
+    def kind(self, section: str) -> Setting:
+        """The choice among a section's parts, in the form of a parameter."""
+        spec, parts = getattr(self, section), SECTIONS[section]
+        choices = {part.kind: part.label for part in parts}
+        return Setting(
+            section,
+            Param(TITLES[section], spec.part.summary(), choices=choices),
+            str,
+            spec.kind,
+            True,
+        )
+
     def settings(self, section: str) -> Iterator[Setting]:
         spec: Spec = getattr(self, section)
         for name, declared in spec.part.params.items():
-            value = getattr(spec, name)
-            kind = int if value is None else type(value)
-            yield Setting(f"{section}.{name}", declared, kind, value, spec.applies(name))
+            value, default = getattr(spec, name), getattr(spec.part, name)
+            kind, optional = (int, True) if default is None else (type(default), False)
+            yield Setting(f"{section}.{name}", declared, kind, value, spec.applies(name), optional)
 
     def flat(self) -> dict[str, Any]:
         """Every choice that has an effect, by path. `changed` takes the same form."""

@@ -8,7 +8,7 @@ links and sweep axes all come from these declarations.
 import dataclasses
 import inspect
 from collections.abc import Mapping, Sequence
-from functools import reduce
+from functools import cache, reduce
 from math import prod
 from operator import or_
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, dataclass_transform
@@ -37,6 +37,14 @@ class Param:
     percent: bool = False
     log: bool = False
     live: bool = False
+
+    def show(self, value: Any) -> str:
+        """A value, for people to read."""
+        if self.choices:
+            return self.choices[value]
+        if value is None or isinstance(value, bool):
+            return {None: "all", True: "on", False: "off"}[value]
+        return f"{100 * value:g}%" if self.percent else f"{value:g}"
 
 
 def param(default: Any, label: str, help: str, *bounds: float, **more: Any) -> Any:
@@ -123,6 +131,7 @@ class Part(BaseEstimator):
         cls.spec.part, cls.spec.__qualname__ = cls, f"{cls.__name__}.spec"
 
     @classmethod
+    @cache
     def summary(cls) -> str:
         return " ".join((inspect.getdoc(cls) or "").split("\n\n")[0].split())
 

@@ -1,9 +1,10 @@
 """Named methods. A preset fills in the stages; it says nothing of the data or the split."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from facecore.classifiers import KNN, KNNSVM, SVM, Network, NetworkKNN, PatchVote
-from facecore.experiment import Recipe
+from facecore.experiment import STAGES, Recipe
 from facecore.extractors import LBP, BlockDCT, Gabor, GaborNMF, Wavelet
 from facecore.parts import Spec
 from facecore.preprocessing import Preprocessing
@@ -92,7 +93,7 @@ PRESETS = {
     "gabor-lda": Preset(
         label="Gabor + LDA",
         about="The most accurate here, also in harsh light and from one photo a person.",
-        preprocessing=_at(48, 56, gamma=0.2, mirror=True),
+        preprocessing=_at(48, 48, gamma=0.2, mirror=True),
         extractor=Gabor.spec(),
         projection=RegularisedLDA.spec(),
         classifier=KNN.spec(metric="cosine"),
@@ -114,11 +115,30 @@ def preset_of(recipe: Recipe) -> str | None:
 
 
 def describe(recipe: Recipe) -> str:
-    """A preset's label, or else the recipe's stages in a few words."""
-    if name := preset_of(recipe):
-        return PRESETS[name].label
-    stages = recipe.extractor, recipe.projection, recipe.classifier
-    return ", ".join(stage.part.label for stage in stages if stage.kind != "none")
+    """A preset's label; or else the nearest preset's, or the stages', and what differs from that."""
+    kinds = {stage: getattr(recipe, stage).kind for stage in STAGES}
+    alike = [p for p in PRESETS.values() if all(getattr(p, s).kind == kinds[s] for s in STAGES)]
+    labels = [getattr(recipe, s).part.label for s in STAGES[1:] if kinds[s] != "none"]
+    plain = Preset(label=" + ".join(labels), about="").changed(kinds)
+    names = ([base.label, *_differences(recipe, base)] for base in alike or [plain])
+    return ", ".join(min(names, key=len))
+
+
+def _differences(recipe: Recipe, base: Recipe) -> Iterator[str]:
+    before = base.flat()
+    for stage in STAGES:
+        settings = [
+            s for s in recipe.settings(stage) if s.applies and s.value != before.get(s.path)
+        ]
+        implied = {f"{stage}.{s.param.when[0]}" for s in settings if s.param.when}
+        for path, param, _, value, *_ in settings:
+            if path not in implied:
+                label = (
+                    param.label
+                    if param.label[1].isupper()
+                    else param.label[0].lower() + param.label[1:]
+                )
+                yield label if value is True else f"{label} {param.show(value)}"
 
 
 _NAMES = {tuple(preset.flat().items()): name for name, preset in PRESETS.items()}

@@ -67,12 +67,15 @@ class PatchVote(Classifier, kind="patch-vote", label="Patch vote"):
         patches = len(self.train_) * self.train_.shape[1]
         return Outputs(votes / patches, *self._best_of_each(alike / patches))
 
+    def _batch_size(self) -> int:
+        return 100
+
     def cost(self, job: Job) -> Cost:
         grid = len(job.shape) == 3
         depth, places = (self.size**2, (2 * self.reach + 1) ** 2) if grid else (1, 1)
         patches = job.shape[0] * job.shape[1] if grid else 1
         operations = job.train * job.test * (job.features * depth * places / 2 + 200 * patches)
-        numbers = job.features * (2 * depth + 2) * (job.train + 256) + 256 * places * job.train
+        numbers = job.features * (2 * depth + 2) * (job.train + 100) + 100 * places * job.train
         return Cost(operations, numbers)
 
     def explain(self, case: Case) -> Iterator[Exhibit]:

@@ -1,7 +1,9 @@
 """A store for computed values that is bounded in bytes and safe to share between threads."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
+from types import FunctionType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,15 +12,25 @@ from cachetools import LRUCache
 T = TypeVar("T")
 
 
-def size_of(value: Any) -> int:
+def size_of(value: Any, seen: set[int] | None = None) -> int:
     """Roughly the bytes that a value holds: its arrays, however nested, and a little for the rest."""
+    seen = set() if seen is None else seen
+    if isinstance(value, np.ndarray) and isinstance(value.base, np.ndarray):
+        value = value.base
+    if id(value) in seen or isinstance(value, type):
+        return 0
+    seen.add(id(value))
     if isinstance(value, np.ndarray):
-        return 128 + max(value.nbytes, getattr(value.base, "nbytes", 0))
-    if isinstance(value, dict):
-        return size_of(tuple(value.values()))
+        return 128 + value.nbytes
+    return 48 + sum(size_of(item, seen) for item in _contents(value))
+
+
+def _contents(value: Any) -> Iterable[Any]:
+    if isinstance(value, FunctionType):
+        return [cell.cell_contents for cell in value.__closure__ or ()]
     if isinstance(value, tuple | list):
-        return 64 + sum(map(size_of, value))
-    return size_of(vars(value)) if hasattr(value, "__dict__") else 32
+        return value
+    return value.values() if isinstance(value, dict) else getattr(value, "__dict__", {}).values()
 
 
 class Cache:
@@ -27,6 +39,10 @@ class Cache:
     def __init__(self, max_bytes: int) -> None:
         self._values: LRUCache = LRUCache(max_bytes, lambda value: 1024 + size_of(value))
         self._lock = threading.Lock()
+
+    @property
+    def bytes(self) -> int:
+        return int(self._values.currsize)
 
     def __contains__(self, key: Hashable) -> bool:
         with self._lock:
@@ -37,7 +53,6 @@ class Cache:
             if key in self._values:
                 return self._values[key]
         value = compute()
-        with self._lock:
-            if self._values.getsizeof(value) <= self._values.maxsize:
-                self._values[key] = value
+        with self._lock, suppress(ValueError):  # too large to keep
+            self._values[key] = value
         return value

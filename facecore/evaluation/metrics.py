@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-FALSE_ACCEPT_RATES = np.unique(np.r_[0:0.05:0.005, 0.05:1.001:0.01].round(3))
+FALSE_ACCEPT_RATES = np.unique(np.r_[0:0.01:0.001, 0.01:0.05:0.005, 0.05:1.001:0.01].round(3))
 
 
 class Counts(NamedTuple):

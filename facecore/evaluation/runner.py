@@ -1,9 +1,9 @@
 """The one loop that runs experiments, a split at a time."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from facecore.data.faceset import FaceSet
 from facecore.data.orl import load_orl
@@ -15,19 +15,19 @@ from facecore.evaluation.trial import Trial, judge
 from facecore.experiment import Experiment
 from facecore.splits import Fold, make_folds
 
+Call = Callable[[Callable[[], Any]], Any]
+
 
 @dataclass
 class Runner:
     """Runs experiments on one set, and remembers each stage, so stopped work resumes.
 
     work: holds the stages' arrays. verdicts: holds finished splits, which large arrays never push out.
-    gate: entered around each real fit, with its estimate, so that a server can bound how many run.
     """
 
     faces: FaceSet
     work: Cache = field(default_factory=lambda: Cache(400 * 2**20))
     verdicts: Cache = field(default_factory=lambda: Cache(100 * 2**20))
-    gate: Callable[[Estimate], AbstractContextManager] = lambda _: nullcontext()
 
     def folds(self, experiment: Experiment) -> list[Fold]:
         people, split, seed = experiment.people, experiment.split, experiment.seed
@@ -43,19 +43,18 @@ class Runner:
         done = sum(k in self.work or (k, experiment.classifier) in self.verdicts for k in keys)
         return estimate(experiment, self.faces, folds, len(folds) - done)
 
-    def trials(self, experiment: Experiment) -> Iterator[Trial]:
-        fitting, folds = Fitting(experiment, self.faces, self.work), self.folds(experiment)
+    def trials(self, experiment: Experiment, call: Call = lambda work: work()) -> Iterator[Trial]:
+        """Each split's verdicts. Real fits go through `call`, so that a server can queue them."""
+        fitting = Fitting(experiment, self.faces, self.work)
 
         def compute(fold: Fold) -> Trial:
             fitted = fitting.key(fold) in self.work
-            with nullcontext() if fitted else self.gate(estimate(experiment, self.faces, folds, 1)):
-                fit = fitting.fit(fold)
+            fit = fitting.fit(fold) if fitted else call(partial(fitting.fit, fold))
             return judge(fit, fitting.model.classifier, self.faces, fold)
 
-        for fold in folds:
-            yield self.verdicts.get(
-                (fitting.key(fold), experiment.classifier), partial(compute, fold)
-            )
+        for fold in self.folds(experiment):
+            key = fitting.key(fold), experiment.classifier
+            yield self.verdicts.get(key, partial(compute, fold))
 
     def run(self, experiment: Experiment) -> Result:
         return Result(experiment, self.faces, tuple(self.trials(experiment)))

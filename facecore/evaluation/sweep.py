@@ -13,9 +13,13 @@ from facecore.presets import PRESETS
 
 
 def axes(experiment: Experiment) -> dict[str, Setting]:
-    """Every declared parameter that can change accuracy, by path."""
-    sections = (section for section in SECTIONS if section != "rejection")
-    return {s.path: s for section in sections for s in experiment.settings(section)}
+    """All that can be swept, by path: each stage's kind, and every parameter that accuracy depends on."""
+    settings = {}
+    for section in (section for section in SECTIONS if section != "rejection"):
+        if len(SECTIONS[section]) > 1:
+            settings[section] = experiment.kind(section)
+        settings |= {setting.path: setting for setting in experiment.settings(section)}
+    return settings
 
 
 def with_value(experiment: Experiment, path: str, value: Any) -> Experiment:

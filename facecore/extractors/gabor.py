@@ -50,7 +50,9 @@ def responses(images: np.ndarray, scales: int, orientations: int, stride: int = 
     Each filter is separable, so it is two matrix products over the whole batch.
     """
     n, height, width = images.shape
-    lines = np.ascontiguousarray(images.swapaxes(0, 1), np.float32).reshape(-1, width)
+    # The filters ignore the mean grey, so removing it only removes rounding noise.
+    centred = images - images.mean(axis=(1, 2), keepdims=True, dtype=np.float32)
+    lines = np.ascontiguousarray(centred.swapaxes(0, 1), np.float32).reshape(-1, width)
 
     def filtered(k: float, kx: float, ky: float) -> tuple[np.ndarray, float]:
         down, across = sliding(k, ky, height, stride), sliding(k, kx, width, stride)
@@ -81,8 +83,8 @@ def pooled(maps: np.ndarray, side: int) -> np.ndarray:
 class Bank(Extractor):
     """The filter bank that the Gabor extractors share."""
 
-    scales: int = param(6, "Scales", "Each is √2 coarser. Coarse ones help with pose.", 1, 8)
-    orientations: int = param(8, "Orientations", "Directions, spread over half a turn.", 1, 12)
+    scales: int = param(7, "Scales", "Each is √2 coarser. Coarse ones help with pose.", 1, 8)
+    orientations: int = param(6, "Orientations", "Directions, spread over half a turn.", 1, 12)
     stride: int = param(4, "Sampling step", "Responses are taken this many pixels apart.", 1, 8)
     cell: int = param(1, "Cell size", "Samples are averaged over squares of this side.", 1, 8)
 
@@ -136,7 +138,6 @@ class Gabor(Bank, kind="gabor", label="Gabor"):
 
     def _extract(self, images: np.ndarray) -> np.ndarray:
         amplitude = pooled(np.abs(self._responses(images)), self.cell)
-        amplitude[amplitude < 1e-3] = 0  # rounding noise, which a square root would magnify
         features = np.sqrt(amplitude)
         if self.even:
             lengths = np.sqrt(amplitude.sum(axis=0))

@@ -22,6 +22,7 @@ class GaborNMF(Bank, kind="gabor-nmf", label="Gabor + NMF + 2DPCA"):
     learns = True
 
     scales: int = like(Bank, "scales", 5)
+    orientations: int = like(Bank, "orientations", 8)
     stride: int = like(Bank, "stride", 2)
     cell: int = like(Bank, "cell", 2)
     factorise: bool = param(

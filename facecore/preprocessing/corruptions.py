@@ -105,7 +105,7 @@ class SideLight(Corruption, kind="side-light", label="Side light"):
 class Backlight(Corruption, kind="backlight", label="Backlight"):
     """Darkens the face and lets glare in from the edges, like a window behind the person."""
 
-    strength: float = share(0.6, "Backlight strength", "At 100% the face is nearly a silhouette.")
+    strength: float = share(0.4, "Backlight strength", "At 100% the face is nearly a silhouette.")
 
     def _corrupt(self, image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         y, x = np.meshgrid(*(np.linspace(-1, 1, side) for side in image.shape), indexing="ij")

@@ -1,0 +1,51 @@
+from functools import partial
+
+import streamlit as st
+
+from dashboard.components import comparison as views
+from dashboard.components import display, headline, jobs, pins
+from dashboard.components.controls import pick_several
+from dashboard.components.sidebar import sidebar
+from dashboard.export.report import comparison_blocks
+from facecore.evaluation.comparison import leaderboard, ranked
+
+experiment = sidebar(method=False)
+st.title("Compare methods", anchor=False)
+options = pins.options(pins.KEY)
+about = (
+    "Presets, and methods that you pinned on the Experiment or Sweep page. All get the same splits."
+)
+chosen = pick_several("Methods", options, pins.KEY, about, pins.DEFAULT)
+named = {options[text]: experiment.using(pins.recipe_of(text)) for text in chosen}
+
+
+def so_far(outcomes: jobs.Outcomes) -> None:
+    display.table(leaderboard(jobs.finished(named, outcomes)), "Leaderboard", downloads=False)
+
+
+outcomes = jobs.run_all("compare", named.values(), so_far)
+jobs.report_failures(named, outcomes)
+results = ranked(jobs.finished(named, outcomes))
+if not results:
+    if not named:
+        st.info("Choose some methods to compare.", icon=":material/checklist:")
+    st.stop()
+
+headline.protocol(next(iter(results.values())))
+display.table(leaderboard(results), "Leaderboard")
+display.notes(note for result in results.values() for note in result.notes)
+display.report_download("A comparison of methods", results, partial(comparison_blocks, results))
+
+panels = {
+    "Is it real?": views.significance,
+    "Spread": views.splits,
+    "Speed": views.speed,
+    "Rank (CMC)": views.cmc,
+    "ROC": views.roc,
+    "Faces": views.faces,
+}
+display.tabs(
+    {label: partial(panel, results) for label, panel in panels.items()}
+    | {"Grid": partial(views.grid, experiment)},
+    "comparison",
+)

@@ -1,0 +1,72 @@
+import streamlit as st
+
+from dashboard import compute, state
+from dashboard.components import data_loading
+from dashboard.components.controls import select
+from dashboard.components.data_summary import summary
+from dashboard.components.sidebar import use_set
+from dashboard.server import MB
+from dashboard.text import plain
+from dashboard.visitor import visitor
+
+st.title("Face sets", anchor=False)
+st.markdown(
+    "Load your own faces as you keep them, and use them on every page. Only you see them: they stay "
+    "in memory, and go when you reload or close this tab."
+)
+wanted = state.experiment().data
+notice = st.container()
+data_loading.loader()
+st.caption(f"There is room for {visitor().room() / MB:,.0f} MB more.")
+
+with st.expander("What can be loaded, and where to get Yale A and B"):
+    st.markdown(
+        """
+- **A folder for each person**, at any depth, or **the person in each file's name**
+  (`subject01.happy`, `s3_7.bmp`, `ada (2).JPG`). For files that are only numbered, you are asked how
+  many show each person.
+- **`train` and `test` folders** become a ready-made split.
+- **A list** of path and label (CSV, or OpenCV's `path;label`), together with its images.
+- **Matrices** with labels: `.mat`, `.npz`, or a pair of `.npy` files.
+- JPEG, PNG, PGM, BMP, GIF, TIFF, WebP, AVIF and HEIC. Faces in uncropped photos are found and cut out.
+
+Yale's terms do not let us ship its faces. For research and teaching, get
+[Yale A](http://cvc.cs.yale.edu/cvc/projects/yalefaces/yalefaces.html) (15 people; Belhumeur, Hespanha
+and Kriegman, 1997) or the cropped [Extended Yale B](http://vision.ucsd.edu/~iskwak/ExtYaleDatabase/ExtYaleB.html)
+(38 people; Georghiades, Belhumeur and Kriegman, 2001; Lee, Ho and Kriegman, 2005), and load the zip as
+it is.
+"""
+    )
+
+sets = compute.sets()
+if wanted.id not in sets:
+    notice.info(
+        f"Your link needs the set “{plain(wanted.name)}”. Load it here.", icon=":material/link:"
+    )
+key = wanted.id if wanted.id in sets else "orl"
+
+st.header("The set in use", anchor=False)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    names = {key: faces.name for key, faces in sets.items()}
+    select("Data set", names, key, use_set, "data", "The set that the other pages use.", width=320)
+    if st.button(
+        "Run an experiment on it",
+        type="primary",
+        icon=":material/science:",
+        help="Opens the first page.",
+    ):
+        state.open_experiment(compute.on_set(state.experiment(), key))
+    if key in visitor().sets:
+        st.button(
+            "Remove",
+            on_click=data_loading.forget,
+            args=[key],
+            icon=":material/delete:",
+            help="Frees its memory.",
+        )
+    data_loading.crop_switch(sets[key])
+if key == "orl":
+    st.caption(
+        "The ORL Database of Faces: Olivetti Research Laboratory, Cambridge; Samaria and Harter, 1994."
+    )
+summary(sets[key])

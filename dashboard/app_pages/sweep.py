@@ -1,0 +1,58 @@
+import streamlit as st
+
+from dashboard.components import display, jobs, pins
+from dashboard.components.sidebar import sidebar
+from dashboard.components.sweep_controls import choose_sweep
+from dashboard.text import plain
+from facecore import InputError
+from facecore.presets import describe
+
+experiment = sidebar()
+st.title("Sweep a parameter", anchor=False)
+st.markdown(f"Everything else stays as in the sidebar: {describe(experiment)}.")
+try:
+    sweep, measure = choose_sweep(experiment)
+except InputError as error:
+    st.error(plain(error), icon=":material/tune:")
+    st.stop()
+
+named = sweep.experiments
+
+
+def so_far(outcomes: jobs.Outcomes) -> None:
+    display.early_chart(sweep.figure(jobs.finished(named, outcomes), measure))
+
+
+outcomes = jobs.run_all("sweep", named.values(), so_far)
+results = jobs.finished(named, outcomes)
+jobs.report_failures(named, outcomes)
+if not results:
+    st.stop()
+
+figure = sweep.figure(results, measure)
+title = f"{measure.label} against {sweep.x_label}"
+display.chart(figure, title)
+best = max(results, key=lambda name: results[name].accuracy)
+st.markdown(
+    f"The most accurate point is **{plain(best)}**, at **{results[best].accuracy:.1%}**. It was picked "
+    "on the test images, so it is optimistic: confirm it on other splits."
+)
+st.caption(
+    "Bands run from the lowest split to the highest."
+    if len(results[best].rounds) > 1
+    else "This is one split. Choose a random split with repeats, or k-fold, for bands that show the spread."
+)
+display.notes(note for result in results.values() for note in result.notes)
+
+with st.container(horizontal=True):
+    recipes = list(dict.fromkeys(result.experiment.recipe for result in results.values()))
+    about = f"Pins each point's method, for significance tests and CMC curves. For up to {pins.MOST} methods."
+    unfit = len(recipes) != len(results) or len(recipes) > pins.MOST
+    if st.button("Compare these", icon=":material/leaderboard:", help=about, disabled=unfit):
+        pins.pin(recipes)
+        st.switch_page("app_pages/compare.py")
+    display.report_download(title, results, lambda: iter([(title, figure)]))
+numbers = st.expander("The numbers", key="numbers", on_change="rerun")
+if numbers.open:
+    with numbers:
+        display.table(sweep.table(results), "Sweep")

@@ -1,0 +1,1 @@
+"""Data to Plotly figures and HTML. Nothing here uses Streamlit."""

@@ -1,0 +1,59 @@
+"""Captioned pictures as one piece of HTML, which reflows on a phone and works offline."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import cv2
+import numpy as np
+
+from facecore.exhibits import Pictures
+
+STYLE = """<style>
+.fl-row { display: flex; flex-wrap: wrap; gap: .75rem; align-items: flex-start; }
+.fl-row figure { margin: 0; width: var(--w); max-width: 100%; }
+.fl-row img { width: 100%; display: block; border-radius: .3rem; }
+.fl-row img.fl-coarse { image-rendering: pixelated; }
+.fl-row figcaption { font-size: .85rem; line-height: 1.25; margin-top: .25rem; text-align: center;
+  white-space: pre-line; overflow-wrap: anywhere; }
+.fl-cards { display: grid; gap: .75rem; grid-template-columns: repeat(auto-fill, minmax(min(100%, 290px), 1fr)); }
+.fl-card { border: 1px solid #8884; border-radius: .5rem; padding: .6rem .75rem; min-width: 0; }
+.fl-card > div:first-child { font-weight: 600; margin-bottom: .4rem; overflow-wrap: anywhere; }
+.fl-card .fl-row { flex-wrap: nowrap; gap: .5rem; }
+.fl-card figcaption { font-size: .8rem; }
+.fl-steps { display: flex; flex-wrap: wrap; gap: .35rem; align-items: center; font-size: .9rem; }
+.fl-steps span { background: #2386c822; border-radius: .4rem; padding: .15rem .55rem; }
+</style>"""
+
+
+def _address(image: np.ndarray) -> str:
+    if image.dtype != np.uint8:
+        low, high = float(image.min()), float(image.max())
+        image = np.rint((image - low) * 255 / (high - low) if high > low else image * 0 + 128)
+    image = np.ascontiguousarray(image[..., ::-1] if image.ndim == 3 else image, np.uint8)
+    kind = "png" if image.size < 4096 else "jpeg"
+    _, data = cv2.imencode(f".{kind}", image, [cv2.IMWRITE_JPEG_QUALITY, 88] * (kind == "jpeg"))
+    return f"data:image/{kind};base64,{b64encode(data.tobytes()).decode()}"
+
+
+def row(pictures: Pictures, width: int = 110) -> str:
+    figures = (
+        f'<figure><img src="{_address(image)}" alt="{escape(caption)}"'
+        + ' class="fl-coarse"' * (image.shape[1] < 30)
+        + f"><figcaption>{escape(caption)}</figcaption></figure>"
+        for image, caption in zip(pictures.images, pictures.captions)
+    )
+    width = 520 if pictures.large else width
+    return f'<div class="fl-row" style="--w:{width}px">{"".join(figures)}</div>'
+
+
+def cards(titled: Iterable[tuple[str, Pictures]]) -> str:
+    inner = (f'<div class="fl-card"><div>{escape(t)}</div>{row(p, 100)}</div>' for t, p in titled)
+    return f'<div class="fl-cards">{"".join(inner)}</div>'
+
+
+def steps(names: Sequence[str]) -> str:
+    """A pipeline diagram."""
+    return (
+        f'<div class="fl-steps">{"→".join(f"<span>{escape(name)}</span>" for name in names)}</div>'
+    )

@@ -1,0 +1,126 @@
+"""Choosing what a sweep varies."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from dashboard import state, sweeps
+from dashboard.components import pins
+from dashboard.components.controls import bound, pick, pick_several, select
+from dashboard.components.sidebar import cap, current_faces
+from facecore import Experiment, InputError
+from facecore.evaluation.sweep import READY, axes, spread, with_value
+from facecore.experiment import TITLES, Setting
+from facecore.presets import describe
+
+ONE, METHODS = "one", "methods"
+
+
+def _label(setting: Setting) -> str:
+    title = TITLES[setting.path.partition(".")[0]]
+    return title if title == setting.param.label else f"{title}: {setting.param.label}"
+
+
+def _use_ready(name: str | None) -> None:
+    if name:
+        ready = READY[name]
+        state.set_experiment(ready.prepare(state.experiment()))
+        _use("sweep.x", ready.path)
+        _use("sweep.by", None)
+
+
+def _use(key: str, path: str | None) -> None:
+    state.choose(key, path)
+    state.choose(f"{key}.values", None)
+
+
+def _ready_for(experiment: Experiment, setting: Setting) -> str | None:
+    fitting = (
+        n
+        for n, r in READY.items()
+        if r.path == setting.path and r.prepare(experiment) == experiment
+    )
+    return next(fitting, None)
+
+
+def _usual(experiment: Experiment, setting: Setting, count: int) -> list[Any]:
+    param, most = setting.param, cap(setting.param.cap, current_faces())
+    high = min(param.high or 1, most or param.high or 1)
+    if (name := _ready_for(experiment, setting)) and count > 3:
+        return [value for value in READY[name].values if value <= high] or [param.low]
+    return spread(setting, param.low or 0, max(high, param.low or 0), count)
+
+
+def _values(
+    experiment: Experiment, setting: Setting, key: str, label: str, count: int
+) -> list[Any]:
+    if setting.type is bool:
+        return [False, True]
+    if choices := setting.param.choices:
+        return pick_several(label, choices, key, "The choices to try.", choices)
+    text = state.choice(key) or sweeps.write_values(setting, _usual(experiment, setting, count))
+    about = "A list such as 1, 3, 5, or a range such as 1-170 or 0-80 by 10."
+    commit = bound(f"{key}:text", text, partial(state.choose, key))
+    st.text_input(label + " (%)" * setting.param.percent, text, 4000, help=about, **commit)
+    return sweeps.read_values(setting, text)
+
+
+def choose_sweep(experiment: Experiment) -> tuple[sweeps.Sweep, sweeps.Measure]:
+    settings = axes(experiment)
+    labels = {path: _label(setting) for path, setting in settings.items()}
+    x = settings[
+        next(
+            p for p in (state.choice("sweep.x"), *(r.path for r in READY.values())) if p in settings
+        )
+    ]
+    others = {ONE: "One curve", METHODS: "Several methods"} | {
+        p: t for p, t in labels.items() if p != x.path
+    }
+    by = state.choice("sweep.by") if state.choice("sweep.by") in others else ONE
+
+    ready, across, curves = st.columns(3)
+    with ready:
+        about = "Sets the axis and its values. If your method lacks that parameter, a preset that has it steps in."
+        names = {name: sweep.label for name, sweep in READY.items()}
+        select(
+            "Ready-made sweep",
+            names,
+            _ready_for(experiment, x),
+            _use_ready,
+            "ready",
+            about,
+            placeholder="Your own",
+        )
+        measures = {name: measure.label for name, measure in sweeps.MEASURES.items()}
+        measure = pick("Measure (y axis)", measures, "sweep.y", "The mean over splits is drawn.")
+    with across:
+        about = "Any parameter of the experiment in the sidebar."
+        select("Across (x axis)", labels, x.path, partial(_use, "sweep.x"), "sweep.x", about)
+    with curves:
+        about = "A curve for each value of a second parameter, or for each of several methods."
+        select("Curves", others, by, partial(_use, "sweep.by"), "sweep.by", about)
+        bases = _curves(experiment, settings.get(by), by)
+    with across:
+        values = _values(experiment, x, "sweep.x.values", "Values across", 9)
+    if lacking := [name for name, base in bases.items() if x.path not in axes(base)]:
+        st.info(f"{', '.join(lacking)}: no such parameter to sweep, so left out.")
+    bases = {name: base for name, base in bases.items() if name not in lacking}
+    if not values or not bases:
+        raise InputError("Choose at least one value and one curve.")
+    return sweeps.Sweep.over(x, values, bases), sweeps.MEASURES[measure]
+
+
+def _curves(experiment: Experiment, setting: Setting | None, by: str) -> dict[str, Experiment]:
+    key = "sweep.by.values"
+    if setting:
+        values, param = _values(experiment, setting, key, "Values of the curves", 3), setting.param
+        lead = "" if param.choices else f"{param.label} "
+        return {lead + param.show(v): with_value(experiment, setting.path, v) for v in values}
+    if by == METHODS:
+        options = pins.options(key)
+        chosen = pick_several(
+            "Methods", options, key, "Presets and pinned methods.", pins.DEFAULT[:2]
+        )
+        return {options[text]: experiment.using(pins.recipe_of(text)) for text in chosen}
+    return {describe(experiment): experiment}

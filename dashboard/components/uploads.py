@@ -1,0 +1,33 @@
+"""Upload widgets that hand their files over and empty themselves."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from dashboard.text import plain
+from dashboard.visitor import visitor
+from facecore import InputError
+
+
+def upload(
+    widget: Callable[..., Any],
+    label: str,
+    purpose: str,
+    arrived: Callable[[dict[str, bytes]], None],
+    **options: Any,
+) -> None:
+    """`widget` is `st.file_uploader` or `st.camera_input`. A refusal is shown under it."""
+    key = f"upload:{label}:{st.session_state.get(f'uploads:{label}', 0)}"
+
+    def receive() -> None:
+        if st.session_state[key]:
+            st.session_state[f"uploads:{label}"] = int(key.rpartition(":")[2]) + 1
+            try:
+                arrived(visitor().take(purpose, key))
+            except InputError as error:
+                st.session_state[f"refused:{label}"] = str(error)
+
+    widget(label, key=key, on_change=receive, **options)
+    if refusal := st.session_state.pop(f"refused:{label}", None):
+        st.error(plain(refusal), icon=":material/error:")

@@ -1,0 +1,130 @@
+"""A sweep as people type and read it: values from text, and results as curves and a table."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.charts.base import axis
+from dashboard.charts.plots import Line, lines
+from facecore import Experiment, InputError, Result
+from facecore.evaluation import metrics
+from facecore.evaluation.comparison import figures
+from facecore.evaluation.sweep import spread, with_value
+from facecore.experiment import Setting
+
+MOST_VALUES, MOST_CELLS = 400, 1000
+NUMBER = r"(-?\d*\.?\d+(?:e-?\d{1,2})?)"
+ITEM = re.compile(rf"{NUMBER}(?:\s*(?:-|–|to)\s*{NUMBER}(?:\s*by\s*{NUMBER})?)?")
+
+
+class Measure(NamedTuple):
+    label: str
+    of_splits: Callable[[Result], Any]
+
+
+MEASURES = {
+    "accuracy": Measure("Accuracy (%)", lambda r: 100 * r.accuracies),
+    "time": Measure(
+        "Time to train and test (ms)", lambda r: [1000 * sum(t.timings) for t in r.trials]
+    ),
+    "eer": Measure(
+        "Equal error rate (%)", lambda r: [100 * metrics.equal_error_rate(x) for x in r.rounds]
+    ),
+}
+
+
+def unit(setting: Setting) -> int:
+    return 100 if setting.param.percent else 1
+
+
+def write_values(setting: Setting, values: list[Any]) -> str:
+    return ", ".join(f"{value * unit(setting):g}" for value in values)
+
+
+def read_values(setting: Setting, text: str) -> list[Any]:
+    """Numbers and ranges, such as "1, 3, 5" or "1-170" or "0-80 by 10", in rising order."""
+    text, values = text.replace("%", "").lower()[:4000], set()
+    if ITEM.sub("", text).strip(",; ") or not ITEM.search(text):
+        raise InputError(
+            "Write the values as a list, such as 1, 3, 5, or a range, such as 1-170 or 0-80 by 10."
+        )
+    for item in ITEM.findall(text):
+        values.update(_expand(setting, *(float(n) / unit(setting) if n else None for n in item)))
+        if len(values) > MOST_VALUES:
+            raise InputError(f"That is more than {MOST_VALUES} values. Use a larger step.")
+    return sorted(values)
+
+
+def _expand(setting: Setting, first: Any, last: Any, step: Any) -> list[Any]:
+    param = setting.param
+    low, high = sorted((first, first if last is None else last))
+    if low < (param.low or 0) or high > (param.high or 0):
+        raise InputError(
+            f"{param.label} runs from {param.show(param.low)} to {param.show(param.high)}."
+        )
+    if setting.type is int and (low % 1 or high % 1):
+        raise InputError(f"{param.label} takes whole numbers.")
+    if param.log and not step:
+        return spread(setting, low, high, 9)
+    step = abs(step or param.step or 1)
+    count = min(int((high - low) / step + 1e-9), MOST_VALUES) + 1
+    return [setting.type(round(low + i * step, 10)) for i in range(count)]
+
+
+class Sweep(NamedTuple):
+    """`cells` maps a name to (its curve, its value, its experiment)."""
+
+    x: Setting
+    cells: dict[str, tuple[str, Any, Experiment]]
+
+    @classmethod
+    def over(cls, x: Setting, values: list[Any], curves: Mapping[str, Experiment]) -> "Sweep":
+        if len(values) * len(curves) > MOST_CELLS:
+            raise InputError(
+                f"That is {len(values) * len(curves):,} experiments; the limit is {MOST_CELLS:,}."
+            )
+        cells = {}
+        for value in values:
+            for curve, base in curves.items():
+                name = f"{curve}, " * (len(curves) > 1) + f"{x.param.label} {x.param.show(value)}"
+                cells[name] = curve, value, with_value(base, x.path, value)
+        return cls(x, cells)
+
+    @property
+    def experiments(self) -> dict[str, Experiment]:
+        return {name: cell[2] for name, cell in self.cells.items()}
+
+    @property
+    def x_label(self) -> str:
+        return self.x.param.label + " (%)" * self.x.param.percent
+
+    def place(self, value: Any) -> Any:
+        return value * unit(self.x) if self.x.type in (int, float) else self.x.param.show(value)
+
+    def figure(self, results: Mapping[str, Result], measure: Measure) -> go.Figure:
+        points: dict[str, list[tuple]] = {}
+        for name, result in results.items():
+            (curve, value, _), values = self.cells[name], measure.of_splits(result)
+            points.setdefault(curve, []).append(
+                (self.place(value), np.mean(values), min(values), max(values))
+            )
+        curves = {}
+        for curve, rows in points.items():
+            x, mean, low, high = zip(*rows)
+            curves[curve] = Line(x, mean, (low, high) if low != high else None)
+        kind = (
+            "log" if self.x.param.log else "linear" if self.x.type in (int, float) else "category"
+        )
+        return lines(curves, axis(self.x_label, type=kind), axis(measure.label), height=440)
+
+    def table(self, results: Mapping[str, Result]) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"Curve": self.cells[name][0], self.x_label: self.place(self.cells[name][1])}
+            | figures(result)
+            | {"Equal error rate (%)": 100 * result.equal_error_rate}
+            for name, result in results.items()
+        )
