@@ -47,6 +47,16 @@ def runs(places: list[int], each: int | None) -> list[str]:
     raise Question(message, "images_per_person", sorted(options, key=lambda n: n / 10 + 10 / n))
 
 
+def one_spelling(people: dict[str, str]) -> dict[str, str]:
+    """Names that differ only in case or a final stop are one person's; the commonest is kept."""
+    usual: dict[str, str] = {}
+    spelling = {
+        name: usual.setdefault(name.casefold().rstrip("."), name)
+        for name, _ in Counter(people.values()).most_common()
+    }
+    return {file: spelling[name] for file, name in people.items()}
+
+
 def _by_folder(files: list[str]) -> dict[str, str]:
     folders = _folders(files)
     paths = {folder: path for folder, (_, path) in _split_paths(set(folders)).items()}
@@ -105,8 +115,7 @@ def _by_name(files: list[str]) -> dict[str, str]:
     names = _without_last_word([COUNTER.sub("", stem, count=1) for stem in stems.values()])
     if len(set(names)) == len(names) < 2 * sum(bool(NUMBER.search(name)) for name in names):
         return {}  # Serial numbers or hashes, not people.
-    spelling: dict[str, str] = {}
-    return {f: spelling.setdefault(name.casefold(), name) for f, name in zip(files, names) if name}
+    return one_spelling({file: name for file, name in zip(files, names) if name})
 
 
 def _stems(files: list[str]) -> dict[str, str]:

@@ -14,12 +14,13 @@ from charset_normalizer import from_bytes
 
 from facecore.data.faceset import Skipped
 from facecore.data.files import Files, from_folder, read_file, shared_depth, suffix, tidy
-from facecore.data.layouts import IMAGE_SUFFIX
+from facecore.data.layouts import IMAGE_SUFFIX, one_spelling
 from facecore.data.limits import MAX_FILES, MAX_LIST_BYTES
 from facecore.errors import InputError, Question
 
 LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".ext", ".lst", ".list")
 PERSON_HEADING = re.compile(r"(label|person|subject|identity|class|name)([ _]?(id|name))?", re.I)
+NO_VALUE = re.compile(r"|NaN|nan|NULL|n/a|#?N/A|#[A-Z/0]+[!?]")
 Table = list[list[str]]
 Finder = Callable[[str], str | None]
 
@@ -41,7 +42,7 @@ def read_lists(
             if people.setdefault(file, person) != person:
                 raise InputError(f"{file} is listed both as {people[file]} and as {person}.")
             places[file] = f"{Path(name).stem}/{file}"
-    return people, list(places.values()), skipped
+    return one_spelling(people), list(places.values()), skipped
 
 
 def _read_list(
@@ -58,9 +59,9 @@ def _read_list(
         return [], []
     pairs, skipped = [], []
     for row in rows:
-        file, person = find(row[column]), "".join(row[label : label + 1])
-        if file and person:
-            pairs.append((file, _person(person)))
+        file, person = find(row[column]), _person("".join(row[label : label + 1]))
+        if file and not NO_VALUE.fullmatch(person):
+            pairs.append((file, person))
         elif not file and _is_path(row[column], find):
             name = "/".join(tidy(row[column]).split("/")[-2:])
             skipped.append(Skipped(name, "The list names it, but no one file matches."))
@@ -68,8 +69,9 @@ def _read_list(
 
 
 def _person(cell: str) -> str:
-    """A name without odd spaces; a whole number without the decimals a spreadsheet gave it."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(unicodedata.normalize("NFC", cell).split()))
+    """A name without odd spaces or letter forms; a whole number without a spreadsheet's ".0"."""
+    name = " ".join(unicodedata.normalize("NFKC", cell).replace("\0", "").split())
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", name)
 
 
 def finder(files: Iterable[str]) -> Finder:
@@ -114,7 +116,7 @@ def listed_files(list_file: Path) -> Files:
 def _best_table(data: bytes, find: Finder) -> tuple[Table, int]:
     """The cells, split so that most of them name a file, and the column that holds those."""
     text = str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
-    lines = [line.strip(" ") for line in text.splitlines()[: 2 * MAX_FILES]]
+    lines = [line.lstrip(" ") for line in text.splitlines(keepends=True)[: 2 * MAX_FILES]]
     best: tuple[float, Table, int] = 0, [], 0
     for delimiter in ";,\t| ":
         with suppress(csv.Error):

@@ -21,7 +21,7 @@ from tests.data.helpers import encoded, save, tiles, zipped
         ("s3_7.bmp s3_8.bmp s4_7.bmp s4_8.bmp", "s3 s3 s4 s4"),
         ("1_1.jpg 2_1.jpg 3_2.jpg 4_2.jpg", "1 1 2 2"),
         ("User.1.1.jpg User.1.2.jpg User.2.1.jpg User.2.2.jpg", "User.1 User.1 User.2 User.2"),
-        ("ada~(2).JPG Ada~-~Copy.jpg ada.jpg bob.jpg", "Ada Ada Ada bob"),
+        ("ada~(2).JPG Ada~-~Copy.jpg ada.jpg bob.jpg", "ada ada ada bob"),
         ("ada1.png ada2.png bob1.png", "ada ada bob"),
         ("Jo_Li_01.jpg Jo_Li_02.jpg Jo_Wu_01.jpg Mo_Li_01.jpg", "Jo_Li Jo_Li Jo_Wu Mo_Li"),
         ("ada_happy.png ada_sad.png bob_happy.png bob_sad.png", "ada ada bob bob"),

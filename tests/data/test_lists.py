@@ -77,3 +77,16 @@ def test_a_file_cannot_show_two_people():
 def test_prose_that_mentions_a_file_is_not_a_list():
     notes = b"These are\nour faces, of\nwhich\na/1.png is the best\nby far."
     assert load_faces(IMAGES | {"notes.txt": notes}).people.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("typed", ["ADA", "Ada.", "Ａｄａ", "Ada\0", "\xa0Ada"])
+def test_a_name_typed_another_way_is_the_same_person(typed):
+    text = f"a/1.png,{typed}\na/2.png,Ada\nb/1.png,Ada"
+    assert load_faces(IMAGES | {"list.csv": text.encode()}).people.tolist() == ["Ada"]
+
+
+@pytest.mark.parametrize("cell", ["", "#N/A", "#REF!", "NaN"])
+def test_a_missing_value_is_not_a_person(cell):
+    faces = load_faces(IMAGES | {"list.csv": PLAIN.replace("José", cell).encode()})
+    assert faces.people.tolist() == ["Zoë"]
+    assert faces.skipped == (("faces/a/1.png", "The list gives it no person."),)
