@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from typing import TypeVar
 
 import streamlit as st
@@ -9,10 +10,13 @@ import streamlit as st
 from dashboard import server
 from dashboard.text import duration
 from dashboard.visitor import visitor
-from facecore import Experiment, FaceSet, InputError, Runner, load_faces
+from facecore import Experiment, FaceSet, Gallery, InputError, Recipe, Runner, load_faces
+from facecore.data import Face
 from facecore.evaluation.cache import Cache
 from facecore.evaluation.estimate import Estimate
 from facecore.experiment import DataSet
+from facecore.identification.gallery import Match
+from facecore.identification.matcher import needs
 
 T = TypeVar("T")
 
@@ -22,8 +26,11 @@ QUICK = 0.5  # estimated seconds
 WORK = Cache((400 if server.launch.data else 100) * server.MB)
 VERDICTS = Cache(30 * server.MB)
 
-# Long work has a queue of its own, so that it never holds up a quick answer.
-_quick, _slow = ThreadPoolExecutor(2, "quick"), ThreadPoolExecutor(1, "slow")
+# Each kind of work has its own queue, so that a long sweep or upload never holds up a quick answer.
+_QUEUES = {
+    name: ThreadPoolExecutor(workers, name)
+    for name, workers in (("quick", 2), ("slow", 1), ("sets", 1), ("photos", 1))
+}
 
 
 def shared_sets() -> dict[str, FaceSet]:
@@ -46,14 +53,14 @@ def runner(experiment: Experiment) -> Runner:
     return Runner(shared_sets()[key], WORK, VERDICTS)
 
 
-def check_affordable(needs: Estimate) -> None:
+def check_affordable(cost: Estimate) -> None:
     limits = visitor().limits
     advice = "Use fewer splits or settings, smaller images or a simpler method."
     for what, amount, limit, show in (
-        ("One fit would need", needs.memory, limits.fit_memory, _megabytes),
-        ("One fit would take", needs.longest, limits.fit_seconds, duration),
-        ("This would take", needs.seconds, limits.seconds, duration),
-        ("The results would need", needs.results, limits.results, _megabytes),
+        ("One fit would need", cost.memory, limits.fit_memory, _megabytes),
+        ("One fit would take", cost.longest, limits.fit_seconds, duration),
+        ("This would take", cost.seconds, limits.seconds, duration),
+        ("The results would need", cost.results, limits.results, _megabytes),
     ):
         if amount > limit:
             raise InputError(
@@ -65,9 +72,13 @@ def _megabytes(count: float) -> str:
     return f"{count / server.MB:,.0f} MB"
 
 
-def queued(work: Callable[[], T], seconds: float, waiting: Callable[[], None] = lambda: None) -> T:
+def queue_for(seconds: float) -> str:
+    return "quick" if seconds < QUICK else "slow"
+
+
+def queued(work: Callable[[], T], queue: str, waiting: Callable[[], None] = lambda: None) -> T:
     """Do `work` when its turn comes. If the visitor moves on first, it leaves the queue."""
-    future = (_quick if seconds < QUICK else _slow).submit(work)
+    future = _QUEUES[queue].submit(work)
     try:
         while not wait([future], 0.2).done:
             st.session_state.get("visitor")  # where Streamlit stops a run that is out of date
@@ -75,3 +86,29 @@ def queued(work: Callable[[], T], seconds: float, waiting: Callable[[], None] = 
         return future.result()
     finally:
         future.cancel()
+
+
+def _matchers(gallery: Gallery) -> Cache:
+    return visitor().work if gallery.photos else WORK
+
+
+def matcher_needs(gallery: Gallery, method: Recipe) -> float:
+    """The seconds until a gallery can answer. Raises `InputError` if that is too much to ask."""
+    photos = gallery.everyone
+    if not photos or (gallery.digest, method) in _matchers(gallery):
+        return 0
+    cost = needs(method, len(photos), len({photo.name for photo in photos}))
+    check_affordable(cost)
+    return cost.seconds
+
+
+def match(gallery: Gallery, faces: list[Face], method: Recipe, rate: float) -> list[Match]:
+    if not gallery.everyone:
+        return gallery.match(faces, None, rate)
+    cache = _matchers(gallery)
+
+    def work() -> list[Match]:
+        matcher = cache.get((gallery.digest, method), partial(gallery.fit, method, cache, WORK))
+        return gallery.match(faces, matcher, rate)
+
+    return queued(work, queue_for(matcher_needs(gallery, method)))

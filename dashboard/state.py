@@ -13,7 +13,7 @@ from dashboard import links
 from dashboard.text import plain
 from facecore import Experiment, InputError
 
-PAGES = {"compare", "sweep", "inside"}
+PAGES = {"compare", "sweep", "inside", "identify"}
 KEYS = {"v", "preset", *Experiment.model_fields, *PAGES}
 
 Address = dict[str, list[str]]

@@ -46,11 +46,13 @@ class Visitor:
     def check_room(self, size: int) -> None:
         if size > (room := self.room()):
             raise InputError(
-                f"This needs {size / server.MB:,.1f} MB, and this server has {room / server.MB:,.1f} MB "
-                "left for you. Remove something that you loaded, or run Face Lab on your own machine."
+                f"This needs {size / server.MB:,.1f} MB, and this server has "
+                f"{room / server.MB:,.1f} MB left for you. Remove something that you loaded, or "
+                "run Face Lab on your own machine."
             )
 
-    def forget(self, key: str) -> None:
+    def forget(self, key: str = "") -> None:
+        """Drop a set, if one is named, and all that was computed from what the visitor brought."""
         self.sets.pop(key, None)
         self.work, self.verdicts = Cache(self.limits.visitor_cache), Cache(self.limits.results)
 
@@ -60,7 +62,7 @@ class Visitor:
         files = value if isinstance(value, list) else [value]
         for file in files:  # or Streamlit would keep them, uncounted, until the session ends
             if context:
-                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
         self.uploads.pop(purpose, None)
         self.check_room(sum(file.size for file in files))
         taken: dict[str, bytes] = {}

@@ -8,7 +8,7 @@ import numpy as np
 
 
 class Pictures(NamedTuple):
-    """Captioned (h, w) arrays. uint8 is drawn as it is; other types are stretched to grey levels."""
+    """Captioned (h, w) arrays. uint8 is drawn as it is; other types are stretched."""
 
     images: Sequence[np.ndarray] | np.ndarray
     captions: Sequence[str]

@@ -1,8 +1,8 @@
 """How the parts of an experiment declare their parameters.
 
 A `Part` is a scikit-learn style object whose fields are its parameters, each declared once with a
-label, help and bounds. Its frozen, validated twin, a `Spec`, is what an `Experiment` holds. Controls,
-links and sweep axes all come from these declarations.
+label, help and bounds. Its frozen, validated twin, a `Spec`, is what an `Experiment` holds.
+Controls, links and sweep axes all come from these declarations.
 """
 
 import dataclasses
@@ -117,7 +117,7 @@ class Part(BaseEstimator):
     kind: ClassVar[str]
     label: ClassVar[str]
     params: ClassVar[dict[str, Param]]
-    spec: ClassVar[type[Spec]]
+    spec: ClassVar[Any]  # a subclass of Spec, with these parameters as its fields
 
     def __init_subclass__(cls, kind: str = "", label: str = "") -> None:
         super().__init_subclass__()
@@ -150,5 +150,5 @@ def _validated(field: dataclasses.Field) -> tuple[Any, Any]:
 
 def one_of(parts: Sequence[type[Part]]) -> GetPydanticSchema:
     """Annotate a `Spec` field as the tagged union of these parts' specs."""
-    union = Annotated[reduce(or_, [part.spec for part in parts]), Field(discriminator="kind")]  # type: ignore[valid-type]
+    union = Annotated[reduce(or_, [part.spec for part in parts]), Field(discriminator="kind")]
     return GetPydanticSchema(lambda _, handler: handler.generate_schema(union))

@@ -115,13 +115,13 @@ def preset_of(recipe: Recipe) -> str | None:
 
 
 def describe(recipe: Recipe) -> str:
-    """A preset's label; or else the nearest preset's, or the stages', and what differs from that."""
+    """The nearest preset's label, or else the stages', and then what differs from that."""
     kinds = {stage: getattr(recipe, stage).kind for stage in STAGES}
     alike = [p for p in PRESETS.values() if all(getattr(p, s).kind == kinds[s] for s in STAGES)]
     labels = [getattr(recipe, s).part.label for s in STAGES[1:] if kinds[s] != "none"]
     plain = Preset(label=" + ".join(labels), about="").changed(kinds)
     names = ([base.label, *_differences(recipe, base)] for base in alike or [plain])
-    return ", ".join(min(names, key=len))
+    return ", ".join(sorted(names, key=len)[0])
 
 
 def _differences(recipe: Recipe, base: Recipe) -> Iterator[str]:

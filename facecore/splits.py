@@ -29,8 +29,8 @@ class People(Part, kind="people", label="People"):
     strangers: int = param(
         0,
         "Strangers",
-        "People who are never trained on, and whose faces ought to be rejected. They are the people "
-        "after those in use, or else the last of them; a random split draws them afresh.",
+        "People who are never trained on, and whose faces ought to be rejected. They are the "
+        "people after those in use, or else the last of them; a random split draws them afresh.",
         *(0, 10_000),
         cap="people",
     )
@@ -201,8 +201,8 @@ def make_folds(faces: FaceSet, people: People, split: Split) -> list[Fold]:
             folds.append(Fold(pool, held_out, test))
     if not folds or not all(_testable(faces, fold) for fold in folds[: split.draws]):
         raise InputError(
-            "This split leaves no image of an enrolled person to test on. Train on fewer images per "
-            "person, or choose another split."
+            "This split leaves no image of an enrolled person to test on. Train on fewer images "
+            "per person, or choose another split."
         )
     if len(np.unique(faces.person[folds[0].train])) < 2:
         raise InputError("Fewer than two people have distinct images to train on.")

@@ -1,13 +1,17 @@
 import os
 from pathlib import Path
 
+import cv2
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from facecore.data.orl import load_orl
 
 ROOT = Path(__file__).parent.parent
 
+threadpool_limits(1)  # the tests run side by side
+cv2.setNumThreads(1)
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 

@@ -32,9 +32,12 @@ if not results:
     st.stop()
 
 headline.protocol(next(iter(results.values())))
-display.table(leaderboard(results), "Leaderboard")
+board = leaderboard(results)
+display.table(board, "Leaderboard", downloads=False)
+with st.container(horizontal=True, vertical_alignment="center"):
+    display.report_download("A comparison of methods", results, partial(comparison_blocks, results))
+    display.table_downloads(board, "Leaderboard")
 display.notes(note for result in results.values() for note in result.notes)
-display.report_download("A comparison of methods", results, partial(comparison_blocks, results))
 
 panels = {
     "Is it real?": views.significance,

@@ -11,8 +11,8 @@ from dashboard.visitor import visitor
 
 st.title("Face sets", anchor=False)
 st.markdown(
-    "Load your own faces as you keep them, and use them on every page. Only you see them: they stay "
-    "in memory, and go when you reload or close this tab."
+    "Load your own faces as you keep them, and use them on every page. Only you see them: they "
+    "stay in memory, and go when you reload or close this tab."
 )
 wanted = state.experiment().data
 notice = st.container()
@@ -23,18 +23,19 @@ with st.expander("What can be loaded, and where to get Yale A and B"):
     st.markdown(
         """
 - **A folder for each person**, at any depth, or **the person in each file's name**
-  (`subject01.happy`, `s3_7.bmp`, `ada (2).JPG`). For files that are only numbered, you are asked how
-  many show each person.
+  (`subject01.happy`, `s3_7.bmp`, `ada (2).JPG`). For files that are only numbered, you are asked
+  how many show each person.
 - **`train` and `test` folders** become a ready-made split.
 - **A list** of path and label (CSV, or OpenCV's `path;label`), together with its images.
 - **Matrices** with labels: `.mat`, `.npz`, or a pair of `.npy` files.
-- JPEG, PNG, PGM, BMP, GIF, TIFF, WebP, AVIF and HEIC. Faces in uncropped photos are found and cut out.
+- JPEG, PNG, PGM, BMP, GIF, TIFF, WebP, AVIF and HEIC. Faces in larger photos are found and cut out.
 
-Yale's terms do not let us ship its faces. For research and teaching, get
-[Yale A](http://cvc.cs.yale.edu/cvc/projects/yalefaces/yalefaces.html) (15 people; Belhumeur, Hespanha
-and Kriegman, 1997) or the cropped [Extended Yale B](http://vision.ucsd.edu/~iskwak/ExtYaleDatabase/ExtYaleB.html)
-(38 people; Georghiades, Belhumeur and Kriegman, 2001; Lee, Ho and Kriegman, 2005), and load the zip as
-it is.
+Yale's terms do not let us ship its faces. For research and teaching, get one of these, and load
+the zip as it is:
+- [Yale A](http://cvc.cs.yale.edu/cvc/projects/yalefaces/yalefaces.html): 15 people. Belhumeur,
+  Hespanha and Kriegman, 1997.
+- [Extended Yale B](http://vision.ucsd.edu/~leekc/ExtYaleDatabase/ExtYaleB.html), cropped: 38
+  people. Georghiades, Belhumeur and Kriegman, 2001; Lee, Ho and Kriegman, 2005.
 """
     )
 
@@ -67,6 +68,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     data_loading.crop_switch(sets[key])
 if key == "orl":
     st.caption(
-        "The ORL Database of Faces: Olivetti Research Laboratory, Cambridge; Samaria and Harter, 1994."
+        "The ORL Database of Faces: Olivetti Research Laboratory, Cambridge; Samaria and Harter, "
+        "1994."
     )
 summary(sets[key])

@@ -1,0 +1,38 @@
+from functools import partial
+
+import streamlit as st
+
+from dashboard import state
+from dashboard.components import display, enrolment, gallery_store, identification
+from dashboard.components.controls import control, pick
+from dashboard.components.sidebar import PRESET_LABELS
+from facecore import PRESETS, Experiment
+from facecore.presets import describe
+
+st.title("Identify a photo", anchor=False)
+st.markdown("Enrol only people who agree to it.")
+gallery = gallery_store.opened()
+
+with st.sidebar:
+    current = state.experiment().recipe
+    methods = PRESET_LABELS | {"experiment": f"The current experiment's: {describe(current)}"}
+    about = "How faces are compared. Each method gets its own threshold."
+    name = pick("Method", methods, "identify.method", about, "gabor-lda")
+    method = PRESETS[name].recipe if name in PRESETS else current
+
+    *_, setting = Experiment().settings("rejection")
+    rate = st.session_state.setdefault("rate", setting.value)
+    control(setting._replace(value=rate), partial(st.session_state.__setitem__, "rate"))
+    st.caption(
+        "The share of strangers' photos that get a name. Lower is stricter, and turns away more "
+        "enrolled people too."
+    )
+
+display.tabs(
+    {
+        "Identify": partial(identification.panel, gallery, method, rate),
+        "Enrol": partial(enrolment.enrol_panel, gallery),
+        "Gallery": partial(enrolment.gallery_panel, gallery),
+    },
+    "task",
+)

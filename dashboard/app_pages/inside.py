@@ -78,12 +78,14 @@ def exhibits_of(stage: str) -> list:
 def show(stage: str) -> None:
     work = partial(runner.work.get, (key, stage, image.tobytes()), partial(exhibits_of, stage))
     with st.spinner("Drawing…"):
-        shown = compute.queued(work, 0 if key in runner.work else needs)
+        shown = compute.queued(work, compute.queue_for(needs * (key not in runner.work)))
     st.caption(getattr(experiment, stage).part.summary())
     for exhibit in shown:
         exhibits.show(exhibit, faces.labels[face])
 
 
-display.tabs(
-    {f"{i}. {TITLES[stage]}": partial(show, stage) for i, stage in enumerate(STAGES, 1)}, "stage"
-)
+labels = {stage: f"{number}. {TITLES[stage]}" for number, stage in enumerate(STAGES, 1)}
+# It opens where there is most to see.
+richest = "extractor" if experiment.extractor.part.params else "projection"
+opening = st.session_state.setdefault("opening stage", labels[richest])
+display.tabs({label: partial(show, stage) for stage, label in labels.items()}, "stage", opening)

@@ -88,10 +88,10 @@ def section(paper: Paper) -> None:
 
 st.title("Published results", anchor=False)
 st.markdown(
-    "Five papers' figures and claims, beside what the same method gives on this machine. A figure is "
-    "**reproduced** if it lies within the range of our splits or seeds, and a claim if its ordering "
-    "holds for the means. Some do not hold. That is the lesson: a small lead on one data set often "
-    "does not survive another split."
+    "Five papers' figures and claims, beside what the same method gives on this machine. A "
+    "figure is **reproduced** if it lies within the range of our splits or seeds, and a claim if "
+    "its ordering holds for the means. Some do not hold. That is the lesson: a small lead on one "
+    "data set often does not survive another split."
 )
 names = ("1. BP + k-NN", "2. PCA + FLD", "3. Wavelet", "4. DCT", "5. Gabor + NMF")
 display.tabs({name: partial(section, paper) for name, paper in zip(names, PAPERS)}, "paper")

@@ -34,19 +34,20 @@ title = f"{measure.label} against {sweep.x_label}"
 display.chart(figure, title)
 best = max(results, key=lambda name: results[name].accuracy)
 st.markdown(
-    f"The most accurate point is **{plain(best)}**, at **{results[best].accuracy:.1%}**. It was picked "
-    "on the test images, so it is optimistic: confirm it on other splits."
+    f"The most accurate point is **{plain(best)}**, at **{results[best].accuracy:.1%}**. It was "
+    "picked on the test images, so it is optimistic: confirm it on other splits."
 )
 st.caption(
     "Bands run from the lowest split to the highest."
     if len(results[best].rounds) > 1
-    else "This is one split. Choose a random split with repeats, or k-fold, for bands that show the spread."
+    else "This is one split. Choose a random split with repeats, or k-fold, for bands that show "
+    "the spread."
 )
 display.notes(note for result in results.values() for note in result.notes)
 
 with st.container(horizontal=True):
     recipes = list(dict.fromkeys(result.experiment.recipe for result in results.values()))
-    about = f"Pins each point's method, for significance tests and CMC curves. For up to {pins.MOST} methods."
+    about = f"Pins up to {pins.MOST} points as methods, for significance tests and CMC curves."
     unfit = len(recipes) != len(results) or len(recipes) > pins.MOST
     if st.button("Compare these", icon=":material/leaderboard:", help=about, disabled=unfit):
         pins.pin(recipes)

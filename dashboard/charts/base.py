@@ -1,4 +1,4 @@
-"""What all charts share. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+"""What all charts share. The colours follow Okabe and Ito's, for colour-blind readers."""
 
 from collections.abc import Iterable, Sequence
 from html import escape

@@ -16,7 +16,8 @@ STYLE = """<style>
 .fl-row img.fl-coarse { image-rendering: pixelated; }
 .fl-row figcaption { font-size: .85rem; line-height: 1.25; margin-top: .25rem; text-align: center;
   white-space: pre-line; overflow-wrap: anywhere; }
-.fl-cards { display: grid; gap: .75rem; grid-template-columns: repeat(auto-fill, minmax(min(100%, 290px), 1fr)); }
+.fl-cards { display: grid; gap: .75rem;
+  grid-template-columns: repeat(auto-fill, minmax(min(100%, 290px), 1fr)); }
 .fl-card { border: 1px solid #8884; border-radius: .5rem; padding: .6rem .75rem; min-width: 0; }
 .fl-card > div:first-child { font-weight: 600; margin-bottom: .4rem; overflow-wrap: anywhere; }
 .fl-card .fl-row { flex-wrap: nowrap; gap: .5rem; }
@@ -29,6 +30,8 @@ STYLE = """<style>
 def _address(image: np.ndarray) -> str:
     if image.dtype != np.uint8:
         low, high = float(image.min()), float(image.max())
+        if low < 0:  # zero is mid-grey
+            low, high = min(low, -high), max(high, -low)
         image = np.rint((image - low) * 255 / (high - low) if high > low else image * 0 + 128)
     image = np.ascontiguousarray(image[..., ::-1] if image.ndim == 3 else image, np.uint8)
     kind = "png" if image.size < 4096 else "jpeg"

@@ -65,7 +65,7 @@ def per_person(result: Result) -> go.Figure:
 
 
 def confusion_cells(result: Result) -> np.ndarray:
-    """(cells, 3): the true person, the predicted person and the count, for each cell that is not 0."""
+    """(cells, 3): the true person, the predicted person and the count, where it is not 0."""
     records, people = result.records[~result.records["stranger"]], len(result.faces.people)
     cells, counts = np.unique(records["person"] * people + records["predicted"], return_counts=True)
     return np.column_stack([*np.divmod(cells, people), counts])
@@ -150,7 +150,8 @@ def grid(table: pd.DataFrame) -> go.Figure:
         "y": list(table.index),
     }
     heat |= {
-        "colorscale": "Cividis",
+        "colorscale": [[0, "#f4f8fb"], [1, "#56a8dd"]],
+        "textfont": {"color": "#10151b", "size": 15},
         "texttemplate": "%{z:.1f}",
         "xgap": 2,
         "ygap": 2,

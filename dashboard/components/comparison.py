@@ -26,10 +26,10 @@ def significance(results: Results) -> None:
         return
     st.markdown("\n".join(f"- {plain(d.sentence)}" for d in found[: len(results) - 1]))
     st.caption(
-        "One split is judged by McNemar's test, on the faces where two methods disagree. Several are "
-        "judged by the corrected resampled t-test, which allows for splits sharing faces. Holm's "
-        f"correction then allows for testing {counted(len(found), 'pair')}. “Could be chance” does not "
-        "show that two methods are equal."
+        "One split is judged by McNemar's test, on the faces where two methods disagree. Several "
+        "are judged by the corrected resampled t-test, which allows for splits sharing faces. "
+        f"Holm's correction then allows for testing {counted(len(found), 'pair')}. “Could be "
+        "chance” does not show that two methods are equal."
     )
     columns = ["Ahead", "Behind", "Gap (points)", "Test", "p", "p after Holm", "Significant at 5%"]
     rows = [(*d._replace(gap=100 * d.gap), "Yes" if d.is_real else "No") for d in found]
@@ -41,7 +41,8 @@ def splits(results: Results) -> None:
     st.caption(
         "Each dot is one split."
         if several
-        else "One split, with its 95% interval. Choose a random split with repeats, or k-fold, to see the spread."
+        else "One split, with its 95% interval. Choose a random split with repeats, or k-fold, "
+        "to see the spread."
     )
     display.chart(charts.distributions(results), "Accuracy on each split")
 
@@ -80,7 +81,8 @@ def faces(results: Results) -> None:
 
 def grid(experiment: Experiment) -> None:
     st.caption(
-        "Every extractor with every classifier, at their default settings, on faces of 48 × 56 pixels. Click a cell to open it."
+        "Every extractor with every classifier, at their default settings, on faces of 48 × 56 "
+        "pixels. Click a cell to open it."
     )
     projections = {part.kind: part.label for part in SECTIONS["projection"]}
     projection = pick(

@@ -31,7 +31,9 @@ def select(
 ) -> None:
     index = list(options).index(value) if value in options else None
     arguments = bound(key, value if value in options else None, commit) | more
-    st.selectbox(label, list(options), index, options.get, help=help, **arguments)
+    st.selectbox(
+        label, list(options), index=index, format_func=options.__getitem__, help=help, **arguments
+    )
 
 
 def pick(label: str, options: Mapping[str, str], key: str, help: str, default: str = "") -> str:

@@ -55,7 +55,7 @@ def loader() -> None:
             help=about,
         )
     with right:
-        about = "A folder for each person, or files with the person in the name. For thousands of files a zip is quicker."
+        about = "A whole folder of faces. For thousands of files, a zip is quicker."
         upload(
             st.file_uploader,
             "A folder",
@@ -91,7 +91,7 @@ def _read() -> None:
 
     work = partial(load_faces, own.uploads["set"], max_bytes=own.room(), progress=note, **answers)
     try:
-        faces = compute.queued(work, compute.QUICK, show)
+        faces = compute.queued(work, "sets", show)
         own.check_room(faces.images.nbytes)
     except InputError as error:
         st.session_state.update(reading=False, problem=error.with_traceback(None))

@@ -61,8 +61,9 @@ def _notes(faces: FaceSet, each: np.ndarray, copies: int) -> list[str]:
     notes = ["The faces were found in larger photos, and cut out."] * faces.cropped
     if copies:
         notes.append(
-            f"{counted(copies, 'image is a copy', 'images are copies')} of another, pixel for pixel. "
-            "Splits use only the first of each, so that no picture is both trained and tested on."
+            f"{counted(copies, 'image is a copy', 'images are copies')} of another, pixel for "
+            "pixel. Splits use only the first of each, so that no picture is both trained and "
+            "tested on."
         )
     if (each == 1).any():
         notes.append(
@@ -72,7 +73,8 @@ def _notes(faces: FaceSet, each: np.ndarray, copies: int) -> list[str]:
         strangers = len(np.setdiff1d(faces.person, faces.person[~faces.is_test]))
         notes.append(
             "The set's train and test folders are on offer as a split. "
-            f"{counted(strangers, 'person is', 'people are')} only in the test folder, and count as strangers there."
+            f"{counted(strangers, 'person is', 'people are')} only in the test folder, and count "
+            "as strangers there."
         )
     return notes
 

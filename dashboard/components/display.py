@@ -46,7 +46,7 @@ def table(frame: pd.DataFrame, name: str, downloads: bool = True) -> None:
         )
         for column in frame.select_dtypes("float")
     }
-    height = "content" if len(frame) <= 24 else "auto"
+    height: Any = "content" if len(frame) <= 24 else "auto"
     st.dataframe(
         frame, height=height, hide_index=True, column_config=formats, alt=name, placeholder=""
     )
@@ -73,8 +73,8 @@ def table_downloads(frame: pd.DataFrame, name: str) -> None:
 def download(
     label: str, make: Callable[[], bytes | str], file: str, help: str, **more: Any
 ) -> None:
-    options = {"on_click": "ignore", "icon": ":material/download:"} | more
-    st.download_button(label, make, file, key=f"download:{file}", help=help, **options)
+    options: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:"} | more
+    st.download_button(label, make, file, key=f"download:{label}:{file}", help=help, **options)
 
 
 def report_download(

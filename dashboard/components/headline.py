@@ -29,7 +29,7 @@ def protocol(result: Result) -> None:
             steps + [experiment.corruption.part.label] * (experiment.corruption.kind != "none")
         )
     )
-    if experiment.split.part.optimistic:  # type: ignore[attr-defined]
+    if experiment.split.build().optimistic:
         st.warning(
             "Optimistic: the training images are among those tested.", icon=":material/warning:"
         )

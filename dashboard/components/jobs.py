@@ -48,11 +48,11 @@ def run_all(
 def run_one(name: str, experiment: Experiment) -> Result:
     """The result; or a message, and the end of the page."""
     outcome = run_all(name, [experiment]).get(experiment)
-    if isinstance(outcome, Result):
-        return outcome
-    if outcome:
-        st.error(plain(outcome), icon=":material/tune:")
-    st.stop()
+    if not isinstance(outcome, Result):
+        if outcome:
+            st.error(plain(outcome), icon=":material/tune:")
+        st.stop()
+    return outcome
 
 
 def _estimate(wanted: list[Experiment], outcomes: Outcomes) -> Estimate:
@@ -102,11 +102,12 @@ def _run(
     outcomes: Outcomes,
     draw: Callable[[Outcomes], None] | None,
 ) -> None:
+    call = partial(compute.queued, queue=compute.queue_for(needs.seconds))
     progress = _Progress(name, sum(len(compute.runner(e).folds(e)) for e in todo), needs.seconds)
     for experiment in todo:
         runner, trials = compute.runner(experiment), []
         try:
-            for trial in runner.trials(experiment, partial(compute.queued, seconds=needs.seconds)):
+            for trial in runner.trials(experiment, call):
                 trials.append(trial)
                 progress.advance()
             outcomes[experiment] = Result(experiment, runner.faces, tuple(trials))

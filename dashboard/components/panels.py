@@ -10,13 +10,14 @@ from facecore import Result
 
 
 def _likeness(result: Result) -> str:
-    return f"The number is the likeness ({result.experiment.classifier.build().likeness_label}): higher is more alike."
+    meaning = result.experiment.classifier.build().likeness_label
+    return f"The number is the likeness ({meaning}): higher is more alike."
 
 
 def mistakes(result: Result) -> None:
     st.caption(
-        "Each misclassified face, the training face that it was matched to, and the nearest face of "
-        f"the right person. {_likeness(result)}"
+        "Each misclassified face, the training face that it was matched to, and the nearest face "
+        f"of the right person. {_likeness(result)}"
     )
     display.verdict_pages(
         result, verdicts.mistakes(result), "mistakes", "No face was misclassified."
@@ -25,7 +26,8 @@ def mistakes(result: Result) -> None:
 
 def close_calls(result: Result) -> None:
     st.caption(
-        f"The right answers, beginning with those where another person came closest. {_likeness(result)}"
+        "The right answers, beginning with those where another person came closest. "
+        f"{_likeness(result)}"
     )
     display.verdict_pages(result, verdicts.close_calls(result), "close", "No face was recognised.")
 
@@ -39,11 +41,13 @@ def confusion(result: Result) -> None:
         clicked = display.clicked(charts.confusion(result), "Confusion matrix", "confusion")
     cells, people = charts.confusion_cells(result), result.faces.people
     cells = cells[np.lexsort((-cells[:, 2], cells[:, 0] == cells[:, 1]))]
-    labels = {(t, p): f"{people[t]} taken for {people[p]} ({n})" for t, p, n in cells.tolist()}
+    labels: dict[tuple, str] = {
+        (t, p): f"{people[t]} taken for {people[p]} ({n})" for t, p, n in cells.tolist()
+    }
     index = list(labels).index(tuple(clicked)) if clicked and tuple(clicked) in labels else 0
     with right:
         about = "The commonest mistakes come first."
-        true, predicted = st.selectbox("Cell", labels, index, labels.get, help=about)
+        true, predicted = st.selectbox("Cell", labels, index, labels.__getitem__, help=about)
         records = result.records
         inside = (records["person"] == true) & (records["predicted"] == predicted)
         display.verdict_pages(result, np.flatnonzero(inside & ~records["stranger"]), "cell")

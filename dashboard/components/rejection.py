@@ -21,8 +21,8 @@ def panel(result: Result) -> None:
         + (
             "strangers against the person they are taken for."
             if strangers
-            else "faces against the most alike of the other people, as if their own were not enrolled. "
-            "For real strangers, hold some out under *People and strangers*."
+            else "faces against the most alike of the other people, as if their own were not "
+            "enrolled. For real strangers, hold some out under *People and strangers*."
         )
         + " Each split's threshold is read off its own impostor scores."
     )

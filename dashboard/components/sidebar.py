@@ -22,8 +22,8 @@ def current_faces() -> FaceSet:
     experiment, sets = state.experiment(), compute.sets()
     if experiment.data.id not in sets:
         st.warning(
-            f"This experiment needs the face set “{plain(experiment.data.name)}”, which is not loaded "
-            "here. Load the same files on the Data page, and the experiment will carry on.",
+            f"This experiment needs the face set “{plain(experiment.data.name)}”, which is not "
+            "loaded here. Load the same files on the Data page, and the experiment will carry on.",
             icon=":material/folder_off:",
         )
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -44,17 +44,8 @@ def sidebar(method: bool = True) -> Experiment:
     """Draw the controls; without `method`, only those for the data and the test."""
     experiment, faces = state.experiment(), current_faces()
     with st.sidebar:
-        if method:
-            _preset(experiment)
-        names = {key: faces.name for key, faces in compute.sets().items()}
-        about = "ORL has 40 people with 10 images each. Load others on the Data page."
-        select("Data set", names, experiment.data.id, use_set, "data", about)
-        section(experiment, "split", faces)
-        if experiment.is_random or not method:
-            commit = bound("seed", experiment.seed, partial(state.change, "seed"))
-            st.number_input(
-                SEED.label, 0, 2**32 - 1, experiment.seed, help=SEED.help, required=True, **commit
-            )
+        with st.container():  # so that the folds below stay open when a control comes or goes
+            _basics(experiment, faces, method)
         for name in ("people", *STAGES * method, "corruption"):
             with st.expander("People and strangers" if name == "people" else TITLES[name]):
                 section(experiment, name, faces)
@@ -63,13 +54,25 @@ def sidebar(method: bool = True) -> Experiment:
     return experiment
 
 
+def _basics(experiment: Experiment, faces: FaceSet, method: bool) -> None:
+    if method:
+        _preset(experiment)
+    names = {key: faces.name for key, faces in compute.sets().items()}
+    about = "ORL has 40 people with 10 images each. Load others on the Data page."
+    select("Data set", names, experiment.data.id, use_set, "data", about)
+    section(experiment, "split", faces)
+    if experiment.is_random or not method:
+        commit = bound("seed", experiment.seed, lambda seed: state.change("seed", seed or 0))
+        st.number_input(SEED.label, 0, 2**32 - 1, experiment.seed, help=SEED.help, **commit)
+
+
 def _preset(experiment: Experiment) -> None:
     def use(name: str | None) -> None:
         state.set_experiment(
             state.experiment().using(PRESETS[name]) if name else state.experiment()
         )
 
-    about = "Fills in the preprocessing, extractor, projection and classifier. Change any of them below."
+    about = "A ready-made method. You can change any of its four stages below."
     select(
         "Preset",
         PRESET_LABELS,

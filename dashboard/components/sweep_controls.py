@@ -81,7 +81,7 @@ def choose_sweep(experiment: Experiment) -> tuple[sweeps.Sweep, sweeps.Measure]:
 
     ready, across, curves = st.columns(3)
     with ready:
-        about = "Sets the axis and its values. If your method lacks that parameter, a preset that has it steps in."
+        about = "If your method lacks the parameter, a preset that has it steps in."
         names = {name: sweep.label for name, sweep in READY.items()}
         select(
             "Ready-made sweep",

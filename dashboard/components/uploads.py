@@ -18,16 +18,17 @@ def upload(
     **options: Any,
 ) -> None:
     """`widget` is `st.file_uploader` or `st.camera_input`. A refusal is shown under it."""
-    key = f"upload:{label}:{st.session_state.get(f'uploads:{label}', 0)}"
+    name = f"{purpose}:{label}"
+    key = f"upload:{name}:{st.session_state.get(f'uploads:{name}', 0)}"
 
     def receive() -> None:
         if st.session_state[key]:
-            st.session_state[f"uploads:{label}"] = int(key.rpartition(":")[2]) + 1
+            st.session_state[f"uploads:{name}"] = int(key.rpartition(":")[2]) + 1
             try:
                 arrived(visitor().take(purpose, key))
             except InputError as error:
-                st.session_state[f"refused:{label}"] = str(error)
+                st.session_state[f"refused:{name}"] = str(error)
 
     widget(label, key=key, on_change=receive, **options)
-    if refusal := st.session_state.pop(f"refused:{label}", None):
+    if refusal := st.session_state.pop(f"refused:{name}", None):
         st.error(plain(refusal), icon=":material/error:")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -22,13 +22,14 @@ from facecore.evaluation import comparison
 from facecore.evaluation.sweep import axes
 from facecore.experiment import TITLES
 
-Block = go.Figure | pd.DataFrame | str  # a str is HTML
+Block: TypeAlias = go.Figure | pd.DataFrame | str  # a str is HTML
 Blocks = Iterator[tuple[str, Block]]
 Results = Mapping[str, Result]
 
 PACKAGES = ("facelab", "numpy", "scipy", "scikit-learn", "opencv-python-headless", "pywavelets")
 PAGE_STYLE = """<style>
-body { font: 16px/1.5 system-ui, sans-serif; color: #1b2530; max-width: 64rem; margin: 2rem auto; padding: 0 1rem; }
+body { font: 16px/1.5 system-ui, sans-serif; color: #1b2530;
+  max-width: 64rem; margin: 2rem auto; padding: 0 1rem; }
 table { border-collapse: collapse; display: block; overflow-x: auto; font-size: .9rem; }
 th, td { border: 0; border-bottom: 1px solid #d7dee6; padding: .3rem .7rem; text-align: left; }
 </style>"""
@@ -120,7 +121,8 @@ def page(title: str, results: Results, blocks: Blocks) -> str:
     ]
     body = "".join(f"<h2>{escape(heading)}</h2>{_html(block)}" for heading, block in sections)
     head = f'<meta charset="utf-8"><title>{escape(title)}</title>{PAGE_STYLE}{cards.STYLE}'
-    return f'<!doctype html><html lang="en">{head}<script>{get_plotlyjs()}</script><h1>{escape(title)}</h1>{body}</html>'
+    head += f"<script>{get_plotlyjs()}</script>"
+    return f'<!doctype html><html lang="en">{head}<h1>{escape(title)}</h1>{body}</html>'
 
 
 def bundle(title: str, results: Results, blocks: Blocks, loading: Mapping[str, Any]) -> bytes:

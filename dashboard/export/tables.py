@@ -21,7 +21,7 @@ LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    """With the mark by which spreadsheets know UTF-8, and no cell that they would run as a formula."""
+    """Marked as UTF-8 for spreadsheets, with no cell that they would run as a formula."""
 
     def inert(cell: object) -> object:
         return (

@@ -116,8 +116,8 @@ class Classifier(ClassifierMixin, Part):
         found = self.order_[best]
         yield Exhibit(
             "The nearest training faces",
-            f"The face is compared with every training face. Likeness here is {self.likeness_label}, "
-            "so higher is more alike.",
+            "The face is compared with every training face. Likeness here is "
+            f"{self.likeness_label}, so higher is more alike.",
             r"\text{likeness}(x, \text{person}) = \max_{i \,\in\, \text{person}} s(x, x_i)",
             Pictures(
                 [case.image, *case.images[found]],

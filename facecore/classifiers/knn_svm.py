@@ -43,7 +43,8 @@ class KNNSVM(Fusion, SVM, kind="knn-svm", label="KNN+SVM"):
         wins = np.maximum(np.floor(outputs.scores[0, people]) - 1, 0)
         yield Exhibit(
             "The shortlist",
-            f"The {self.k} nearest faces show {len(people)} people, so only their machines are asked."
+            f"The {self.k} nearest faces show {len(people)} people, so only their machines are "
+            "asked."
             if len(people) > 1
             else f"The {self.k} nearest faces all show one person, so the SVM is not asked.",
             r"S = \{\, y_i : i \in N_k(x) \,\} \qquad"

@@ -107,8 +107,8 @@ class Network(Classifier, kind="bp", label="BP network"):
         yield Exhibit(
             "The training curve",
             "The weights start at random, and scaled conjugate gradient lowers the error until it "
-            f"meets the goal. The targets are 0.9 for the right person and 0.1 for the rest. Training "
-            f"took {len(errors) - 1} epochs.",
+            "meets the goal. The targets are 0.9 for the right person and 0.1 for the rest. "
+            f"Training took {len(errors) - 1} epochs.",
             r"E = \frac{1}{nC} \sum_{i,c} (o_{ic} - t_{ic})^2",
             Curves(
                 np.arange(len(errors)),

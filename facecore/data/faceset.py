@@ -53,8 +53,10 @@ class FaceSet:
 
     @cached_property
     def original(self) -> np.ndarray:
-        """(n,) the first image with the same pixels, a training one if any; mostly the face itself."""
-        order = range(len(self)) if self.is_test is None else np.argsort(self.is_test, kind="stable")
+        """(n,) the first image with the same pixels, a training one if any; mostly itself."""
+        order = (
+            range(len(self)) if self.is_test is None else np.argsort(self.is_test, kind="stable")
+        )
         first = {self._hashes[i]: i for i in reversed(order)}
         return np.array([first[key] for key in self._hashes])
 

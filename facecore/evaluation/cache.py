@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 def size_of(value: Any, seen: set[int] | None = None) -> int:
-    """Roughly the bytes that a value holds: its arrays, however nested, and a little for the rest."""
+    """Roughly the bytes that a value holds: its arrays, however nested, and a little more."""
     seen = set() if seen is None else seen
     if isinstance(value, np.ndarray) and isinstance(value.base, np.ndarray):
         value = value.base

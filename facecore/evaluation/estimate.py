@@ -32,7 +32,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(experiment: Experiment, faces: FaceSet, folds: list[Fold], left: int) -> Estimate:
-    """A rough upper figure for `left` of the folds. Raises `InputError` for sizes that cannot work."""
+    """A rough upper figure for `left` of the folds. Impossible sizes raise `InputError`."""
     model, fold = experiment.build(), folds[0]
     people = len(np.unique(faces.person[fold.train]))
     job = Job(len(fold.train) * len(model.views), len(fold.test), people, faces.images.shape[1:])

@@ -1,7 +1,8 @@
 """One split, stage by stage. Each stage is cached with the time that it really took."""
 
+import sys
+import time
 from collections.abc import Callable, Hashable
-from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,9 +19,12 @@ from facecore.splits import Fold
 
 T = TypeVar("T")
 
+# The thread's own time does not count waiting for other visitors, but on Windows it is too coarse.
+clock = time.perf_counter if sys.platform == "win32" else time.thread_time
+
 
 class Timings(NamedTuple):
-    """Seconds to extract the training faces' features, to train on them, and to identify all tests."""
+    """Seconds to extract the training faces' features, to train, and to identify all tests."""
 
     extract: float = 0.0
     train: float = 0.0
@@ -35,7 +39,7 @@ class Features(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """What a split leaves. `people` are the columns of `outputs`, whose `nearest` indexes the set."""
+    """What a split leaves. `people` are the outputs' columns; `nearest` indexes the set."""
 
     outputs: Outputs
     people: np.ndarray
@@ -45,11 +49,11 @@ class Fit(NamedTuple):
 
 
 def timed(function: Callable[..., T], *args: Any) -> tuple[T, float]:
-    start = perf_counter()
-    return function(*args), perf_counter() - start
+    start = clock()
+    return function(*args), clock() - start
 
 
-def key_of(spec: Spec, seed: int) -> Hashable:
+def key_of(spec: Spec, seed: int) -> tuple:
     """All that decides what a part computes."""
     params = spec.part.params
     values = tuple(v for name, v in spec.values.items() if not params[name].live)

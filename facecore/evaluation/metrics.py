@@ -8,7 +8,7 @@ FALSE_ACCEPT_RATES = np.unique(np.r_[0:0.01:0.001, 0.01:0.05:0.005, 0.05:1.001:0
 
 
 class Counts(NamedTuple):
-    """Enrolled people's faces are right, wrong or rejected; strangers' are accepted or turned away."""
+    """Enrolled faces are right, wrong or rejected; strangers' are accepted or turned away."""
 
     right: int
     wrong: int

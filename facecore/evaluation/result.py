@@ -96,7 +96,7 @@ class Result:
         return float(np.mean([metrics.equal_error_rate(records) for records in self.rounds]))
 
     def accepted(self, rate: float) -> np.ndarray:
-        """For each record, whether it passes its own split's threshold for that false-accept rate."""
+        """For each record, whether it passes its split's threshold for a false-accept rate."""
         return np.concatenate([metrics.accepted(records, rate) for records in self.rounds])
 
     def counts(self, rate: float) -> metrics.Counts:

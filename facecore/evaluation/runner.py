@@ -22,7 +22,8 @@ Call = Callable[[Callable[[], Any]], Any]
 class Runner:
     """Runs experiments on one set, and remembers each stage, so stopped work resumes.
 
-    work: holds the stages' arrays. verdicts: holds finished splits, which large arrays never push out.
+    work: holds the stages' arrays.
+    verdicts: holds finished splits, which large arrays never push out.
     """
 
     faces: FaceSet

@@ -13,7 +13,7 @@ from facecore.presets import PRESETS
 
 
 def axes(experiment: Experiment) -> dict[str, Setting]:
-    """All that can be swept, by path: each stage's kind, and every parameter that accuracy depends on."""
+    """All that can be swept, by path: each kind, and each parameter that accuracy depends on."""
     settings = {}
     for section in (section for section in SECTIONS if section != "rejection"):
         if len(SECTIONS[section]) > 1:

@@ -1,6 +1,7 @@
 """What extractors share: (n, h, w) images in, (n, d) features out."""
 
 from collections.abc import Iterator
+from math import prod
 from typing import ClassVar, Self
 
 import numpy as np
@@ -38,13 +39,13 @@ class Extractor(TransformerMixin, Part):
         return max(1, 100_000 // pixels)  # scratch arrays stay in the processor's cache
 
     def layout(self, shape: tuple[int, ...]) -> tuple[int, ...]:
-        """The shape of one face's features: (h, w) is a picture, (rows, columns, channels) a grid."""
+        """One face's features: (h, w) is a picture, and (rows, columns, channels) a grid."""
         return self._extract(np.zeros((1, *shape), np.uint8)).shape[1:]
 
     def cost(self, job: Job) -> Cost:
         layout = self.layout(job.shape)
         operations = job.faces * job.features * self.operations_per_pixel
-        return Cost(operations, 2 * job.faces * np.prod(layout), layout)
+        return Cost(operations, 2 * job.faces * prod(layout), layout)
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
         return iter(())

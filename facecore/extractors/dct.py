@@ -97,8 +97,9 @@ class BlockDCT(Extractor, kind="dct", label="Block DCT"):
             small = self._low_pass(spectra)[0].T.reshape(*grid, self.low, self.low)
             yield Exhibit(
                 "The low-pass image",
-                f"The inverse DCT of each block's top-left {self.low} × {self.low} coefficients is a "
-                "small, smooth copy of it. Its mean and entropy are two of the three statistics.",
+                f"The inverse DCT of each block's top-left {self.low} × {self.low} coefficients "
+                "is a small, smooth copy of it. Its mean and entropy are two of the three "
+                "statistics.",
                 r"H = -\sum_g p_g \log_2 p_g",
                 Pictures([case.face, tile(small)], ["The face", "Low-pass"]),
             )

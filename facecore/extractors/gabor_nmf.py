@@ -109,8 +109,9 @@ class GaborNMF(Bank, kind="gabor-nmf", label="Gabor + NMF + 2DPCA"):
         real, imaginary = (sheet[0] for sheet in self._sheets(case.face[None]))
         yield Exhibit(
             "Two matrices for each face",
-            "NMF needs numbers that are not negative, so each part's absolute value is averaged over "
-            "cells. The maps are tiled, scales by orientations. 2DPCA compresses each matrix at the end.",
+            "NMF needs numbers that are not negative, so each part's absolute value is averaged "
+            "over cells. The maps are tiled, scales by orientations. 2DPCA compresses each "
+            "matrix at the end.",
             r"R = \overline{|\mathrm{Re}(I * \psi)|} \qquad J = \overline{|\mathrm{Im}(I * \psi)|}",
             Pictures([real, imaginary], ["Real", "Imaginary"], large=True),
         )

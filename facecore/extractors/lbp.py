@@ -21,7 +21,7 @@ def uniform_bins() -> np.ndarray:
 
 
 def codes(images: np.ndarray, radius: int) -> np.ndarray:
-    """A bit for each of the 8 pixels nearest to a circle: is it at least as bright as the centre?"""
+    """A bit for each of 8 pixels around a circle: is it at least as bright as the centre?"""
     _, height, width = images.shape
     padded = np.pad(images, ((0, 0), (radius, radius), (radius, radius)), mode="edge")
     result = np.zeros(images.shape, np.uint8)
@@ -59,16 +59,18 @@ class LBP(Extractor, kind="lbp", label="Local binary patterns"):
         coded = codes(case.face[None], self.radius)[0]
         yield Exhibit(
             "The LBP codes",
-            "Each pixel becomes eight bits, which say whether each of its neighbours is at least as "
-            "bright. Only the order of grey levels counts, so a change of brightness changes nothing.",
+            "Each pixel becomes eight bits, which say whether each of its neighbours is at least "
+            "as bright. Only the order of grey levels counts, so a change of brightness changes "
+            "nothing.",
             r"\mathrm{LBP} = \sum_{p=0}^{7} [\, I_p \ge I_c \,]\; 2^p",
             Pictures([case.face, coded], ["The face", "Codes"]),
         )
         middle = self._extract(case.face[None])[0, self.rows // 2, self.columns // 2]
         yield Exhibit(
             "One cell's histogram",
-            f"Codes are counted in each of {self.rows} × {self.columns} cells; this is the middle one. "
-            "The 58 patterns that are one arc (edges, corners, spots) have a bin each; the rest share the last.",
+            f"Codes are counted in each of {self.rows} × {self.columns} cells; this is the middle "
+            "one. The 58 patterns that are one arc (edges, corners, spots) have a bin each; the "
+            "rest share the last.",
             r"f_b = \sqrt{n_b / n}",
             Bars([str(i + 1) for i in range(BINS)], middle, "Square root of the share"),
         )

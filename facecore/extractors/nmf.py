@@ -15,7 +15,7 @@ FLOOR = np.float32(1e-9)  # a factor at 0 could never grow, and near 0 the proce
 
 
 def nndsvd(data: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
-    """A start from the larger-signed half of each singular pair (Boutsidis and Gallopoulos, 2008)."""
+    """The larger half, by sign, of each singular pair (Boutsidis and Gallopoulos, 2008)."""
     spectrum = decompose(data)
     rank = min(rank, len(spectrum.values))
     codes, parts = spectrum.coordinates[:, :rank], spectrum.directions(data, np.eye(rank))
@@ -87,7 +87,7 @@ class NMF(Extractor, kind="nmf", label="NMF"):
     def _improve(self, data: np.ndarray, codes: np.ndarray, parts: np.ndarray) -> np.ndarray:
         codes = codes * (ratio(data, codes, parts) @ parts.T)
         if self.sparsity:
-            # With parts that sum to 1, an L1 penalty would only rescale; a power favours large codes.
+            # As parts sum to 1, an L1 penalty would only rescale; a power favours large codes.
             sharper = codes ** (1 + self.sparsity)
             codes = sharper * (codes.sum(axis=1) / (sharper.sum(axis=1) + TINY))[:, None]
         return np.maximum(codes, FLOOR)
@@ -125,7 +125,7 @@ class NMF(Extractor, kind="nmf", label="NMF"):
             "The parts",
             "Parts can only be added, never subtracted, so they tend to become patches rather than "
             "whole faces. These are the ones that this face uses most, with their shares.",
-            r"V \approx HW \qquad H \leftarrow H \odot \frac{V}{HW} W^\top \qquad"
+            r"V \approx HW \qquad H \leftarrow H \odot \frac{V}{HW} W^\top \qquad "
             r"W \leftarrow W \odot H^\top \frac{V}{HW}",
             Pictures(
                 self.parts_[used].reshape(-1, *case.face.shape),

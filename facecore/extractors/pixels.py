@@ -25,8 +25,8 @@ class Pixels(Extractor, kind="pixels", label="Raw pixels"):
         height, width = case.face.shape
         yield Exhibit(
             "A face as a list of numbers",
-            f"The {height} rows of {width} grey levels are laid end to end, which makes the face one "
-            f"point in a space of {case.face.size:,} dimensions. This is its middle row.",
+            f"The {height} rows of {width} grey levels are laid end to end, which makes the face "
+            f"one point in a space of {case.face.size:,} dimensions. This is its middle row.",
             r"x = (I_{1,1},\ I_{1,2},\ \dots,\ I_{h,w})",
             Curves(
                 np.arange(1, width + 1), {"Row": case.face[height // 2]}, "Column", "Grey level"

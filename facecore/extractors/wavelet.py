@@ -86,7 +86,8 @@ class Wavelet(Extractor, kind="wavelet", label="Block wavelet"):
         yield Exhibit(
             "The wavelet bands",
             "Each level splits the image into a smooth band of half the size and three bands of "
-            "edges. Only the last smooth band is kept: expression and noise live mostly in the rest.",
+            "edges. Only the last smooth band is kept: expression and noise live mostly in the "
+            "rest.",
             r"A_{j+1} = \big(A_j * h\,h^\top\big)\!\downarrow_2",
             Pictures(images, captions),
         )

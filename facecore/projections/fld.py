@@ -20,7 +20,7 @@ def person_means(points: np.ndarray, person: np.ndarray) -> np.ndarray:
 
 
 def fisher_axes(points: np.ndarray, person: np.ndarray) -> np.ndarray:
-    """(d, at most people - 1) axes for centred points, best first, that whiten the within scatter."""
+    """(d, at most people - 1) axes for centred points, best first. They whiten S_W."""
     points = points.astype(np.float64)
     means = person_means(points, person)[person]
     spread = points - means

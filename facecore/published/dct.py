@@ -32,8 +32,8 @@ PAPER = Paper(
         "3 coefficients + 3 statistics",
         "SVM or nearest face",
     ],
-    "Ten random splits with five training images a person. Yale is equalised; how the paper cropped "
-    "it is not known.",
+    "Ten random splits with five training images a person. Yale is equalised; how the paper "
+    "cropped it is not known.",
     [
         *(figure(name, paper, ORL[name], note) for name, (paper, note) in zip(ORL, ON_ORL)),
         claim(

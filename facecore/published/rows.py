@@ -25,7 +25,7 @@ class Finding(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """What one arm of a row gave. `values` are accuracies in percent, one for each split or seed."""
+    """What one arm of a row gave. `values` are each split's or seed's accuracy, in percent."""
 
     values: np.ndarray
     results: Sequence[Result]
@@ -76,7 +76,7 @@ def is_yale(faces: FaceSet) -> bool:
 
 
 def arm(preset: str, repeats: int = 0, **changes: Any) -> list[Experiment]:
-    """A preset on random 5/5 splits, or on first 5 / last 5. `classifier__k` means "classifier.k"."""
+    """A preset on random 5/5 splits, or first 5 / last 5. In a name, `__` stands for a dot."""
     split = {"split": "random", "split.repeats": repeats} if repeats else {}
     paths = {name.replace("__", "."): value for name, value in changes.items()}
     return [Experiment().using(PRESETS[preset]).changed(split | paths)]

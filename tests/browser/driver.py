@@ -129,7 +129,9 @@ class App:
 
     def metric(self, label):
         named = self.page.get_by_test_id("stMetricLabel").get_by_text(label, exact=True)
-        return self.page.get_by_test_id("stMetric").filter(has=named).get_by_test_id("stMetricValue")
+        return (
+            self.page.get_by_test_id("stMetric").filter(has=named).get_by_test_id("stMetricValue")
+        )
 
     def traces(self, index=0):
         """The data that a chart has drawn."""

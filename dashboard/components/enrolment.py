@@ -1,0 +1,200 @@
+"""Enrolling photos and sets, and looking after the people who are enrolled."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from dashboard import compute
+from dashboard.charts import cards
+from dashboard.components import display, photos
+from dashboard.components.controls import bound
+from dashboard.components.gallery_store import edit, keeping
+from dashboard.text import counted, plain
+from facecore import FaceSet, Gallery, InputError
+from facecore.exhibits import Pictures
+from facecore.identification.gallery import ORL_PEOPLE, photo_from
+from facecore.identification.photos import MAX_NAME, MAX_PHOTOS, Photo, clean_name
+
+MOST_WAITING = 100
+
+
+def enrol(name: str, crops: list[np.ndarray]) -> bool:
+    done = f"Enrolled {counted(len(crops), 'photo')} of {name}."
+    edit(lambda gallery: gallery.add(Photo(clean_name(name), crop) for crop in crops), done)
+    return "gallery_problem" not in st.session_state
+
+
+def enrol_panel(gallery: Gallery) -> None:
+    waiting: list[photos.Seen] = st.session_state.setdefault("waiting", [])
+
+    def keep(seen: photos.Seen) -> None:
+        if not seen.faces:
+            raise InputError("No face was found.")
+        if len(waiting) >= MOST_WAITING:
+            raise InputError(f"Enrol the {MOST_WAITING} photos that are waiting first.")
+        waiting.append(seen._replace(marked=np.empty(0)))
+
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("Add a few photos of one person, turning a little between them.")
+        for problem in photos.receive("enrol", keep, several=True)[:10]:
+            st.warning(plain(problem), icon=":material/no_accounts:")
+    with right:
+        _waiting(waiting)
+    _sets(gallery)
+
+
+def _waiting(waiting: list[photos.Seen]) -> None:
+    crops = [seen.faces[0].crop for seen in waiting if len(seen.faces) == 1]
+    st.html(cards.row(Pictures(crops, [seen.name for seen in waiting if len(seen.faces) == 1]), 80))
+    chosen = [_which(seen) for seen in waiting if len(seen.faces) > 1]
+    about = "A name that is already enrolled gets these photos as well."
+    st.text_input("Name", max_chars=MAX_NAME, key="name", help=about, persist_state="page")
+    with st.container(horizontal=True):
+        ready = bool(waiting) and all(crop is not None for crop in chosen)
+        label = f"Enrol {counted(len(waiting), 'photo')}" if waiting else "Enrol"
+        about = (
+            "Needs a name, at least one photo, and a choice wherever a photo shows several faces."
+        )
+        st.button(
+            label,
+            "enrol",
+            about,
+            _enrol_waiting,
+            (crops + chosen,),
+            type="primary",
+            disabled=not ready,
+        )
+        st.button(
+            "Clear", on_click=waiting.clear, disabled=not waiting, help="Drops the waiting photos."
+        )
+
+
+def _enrol_waiting(crops: list[np.ndarray]) -> None:
+    if enrol(st.session_state.name, crops):
+        st.session_state.update(waiting=[], name="")
+
+
+def _which(seen: photos.Seen) -> np.ndarray | None:
+    numbers = [f"Face {i + 1}" for i in range(len(seen.faces))]
+    with st.container(border=True):
+        st.html(cards.row(Pictures([face.crop for face in seen.faces], numbers), 70))
+        key = f"which:{hash(seen.faces[0].crop.tobytes())}:{id(seen)}"
+        chosen = st.pills(
+            f"Which face in {plain(seen.name)} is meant?",
+            numbers,
+            key=key,
+            help="Only that one is enrolled.",
+        )
+    return seen.faces[numbers.index(chosen)].crop if chosen else None
+
+
+def _sets(gallery: Gallery) -> None:
+    sets = {key: faces for key, faces in compute.sets().items() if key != "orl"}
+    st.subheader("Or enrol a whole set", anchor=False)
+    if not sets:
+        st.page_link(
+            "app_pages/data.py", label="Load one on the Data page", icon=":material/folder_open:"
+        )
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        about = "A name that someone else already has gets the set's name added."
+        key = st.selectbox(
+            "Set", sets, format_func=lambda key: sets[key].name, help=about, width=320
+        )
+        clicked = st.button("Enrol the set", help="Finds and cuts out every face.")
+    if clicked:
+        _enrol_set(sets[key], gallery)
+
+
+def _enrol_set(faces: FaceSet, gallery: Gallery) -> None:
+    bar, found = st.progress(0, "Finding the faces…"), []
+    taken, there = set(gallery.people), {photo.crop.tobytes() for photo in gallery.photos.values()}
+    try:
+        for index in range(min(len(faces), MAX_PHOTOS + 1)):
+            photo = compute.queued(partial(photo_from, faces, index), "photos")
+            if photo.crop.tobytes() not in there:
+                name = (
+                    clean_name(f"{photo.name} ({faces.name})")
+                    if photo.name in taken
+                    else photo.name
+                )
+                found.append(Photo(name, photo.crop))
+            if index % 10 == 0:
+                bar.progress(index / len(faces), f"Finding the faces… {index:,} of {len(faces):,}")
+    except InputError as error:
+        bar.error(plain(error))
+        return
+    edit(lambda gallery: gallery.add(found), f"Enrolled {counted(len(found), 'photo')}.")
+    st.rerun()
+
+
+def gallery_panel(gallery: Gallery) -> None:
+    def include(value: bool) -> None:
+        edit(lambda gallery: setattr(gallery, "with_orl", value))
+
+    about = "Off leaves only the people that you enrol, or an empty gallery."
+    st.toggle(
+        f"Include {ORL_PEOPLE} sample people from ORL",
+        gallery.with_orl,
+        help=about,
+        **bound("with ORL", gallery.with_orl, include),
+    )
+    first = {photo.name: photo for photo in reversed(gallery.everyone)}
+    counts = Counter(photo.name for photo in gallery.everyone)
+
+    def sheet(names: list[str]) -> str:
+        captions = [f"{name}\n{counted(counts[name], 'photo')}" for name in names]
+        return cards.row(Pictures([first[name].crop for name in names], captions), 72)
+
+    if counts:
+        display.paged(list(dict.fromkeys([*gallery.people, *counts])), "enrolled", 48, sheet)
+    else:
+        st.markdown("No one is enrolled yet.")
+    if gallery.people:
+        st.subheader("Change a person", anchor=False)
+        _person(
+            gallery,
+            st.selectbox("Person", gallery.people, help="Whom to rename or delete.", width=320),
+        )
+    st.subheader("Keep or erase", anchor=False)
+    keeping(gallery)
+
+
+def _person(gallery: Gallery, name: str) -> None:
+    own = [photo for photo in gallery.photos.values() if photo.name == name]
+    page = st.pagination(-(-len(own) // 12), key=f"photos:{len(own)}") if len(own) > 12 else 1
+    with st.container(horizontal=True):
+        for photo in own[12 * (page - 1) : 12 * page]:
+            with st.container(width=92, gap=None):
+                st.html(cards.row(Pictures([photo.crop], [""]), 92))
+                remove = partial(Gallery.delete_photo, photo_id=photo.id)
+                st.button(
+                    "Delete",
+                    f"delete:{photo.id}",
+                    "Deletes this photo.",
+                    edit,
+                    (remove,),
+                    type="tertiary",
+                    icon=":material/delete:",
+                )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        new = st.text_input(
+            "New name", name, MAX_NAME, help="Another person's name joins the two.", width=320
+        )
+        merge = new != name and new in gallery.people
+        if st.button("Join the two" if merge else "Rename", help="Keeps all of the photos."):
+            edit(lambda gallery: gallery.rename(name, new, merge), "Renamed.")
+            st.rerun()
+        with st.popover("Delete person", key=f"delete person:{name}", help="Asks first."):
+            label = f"Delete {plain(name)} and {counted(len(own), 'photo')}"
+            remove = partial(Gallery.delete, name=name)
+            st.button(
+                label,
+                type="primary",
+                help="This cannot be undone.",
+                on_click=edit,
+                args=(remove, "Deleted."),
+            )

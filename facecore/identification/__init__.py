@@ -1,0 +1,1 @@
+"""Enrolling people, and naming the faces in a photo."""

@@ -1,0 +1,220 @@
+"""Each method against an independent calculation, or its defining property."""
+
+import cv2
+import numpy as np
+import pytest
+import pywt
+from scipy.fft import dctn, idctn
+from scipy.linalg import subspace_angles
+from scipy.spatial.distance import cdist
+from scipy.special import kl_div
+from sklearn import decomposition
+from sklearn.svm import SVC
+
+from facecore.classifiers import KNN, KNNSVM, SVM, Network, NetworkKNN
+from facecore.classifiers.network import error_and_gradient
+from facecore.classifiers.scg import minimise
+from facecore.extractors import LBP, NMF, BlockDCT, TwoDPCA, Wavelet, gabor, lbp
+from facecore.preprocessing import Preprocessing
+from facecore.projections import FLD, PCA, RegularisedLDA
+
+close = np.testing.assert_allclose
+
+
+@pytest.fixture(scope="module")
+def small(orl):
+    return Preprocessing(size="fixed", width=24, height=32).transform(orl.images)
+
+
+@pytest.fixture(scope="module")
+def points(orl, small):
+    """Training points and labels, and test points, in few enough dimensions to be hard."""
+    X, train = (
+        PCA(keep="count", components=10).fit_transform(small.reshape(400, -1)),
+        orl.number <= 5,
+    )
+    return X[train], orl.labels[train], X[~train]
+
+
+def scatters(points, labels):
+    means = np.array([points[labels == label].mean(axis=0) for label in labels], float)
+    within, between = points - means, means - points.mean(axis=0)
+    return within.T @ within, between.T @ between
+
+
+@pytest.mark.parametrize("count", [60, 400])
+def test_pca_matches_scikit_learn(small, count):
+    X = small[:count, ::2, ::2].reshape(count, -1)  # fewer images than pixels, and more
+    ours, theirs = (
+        PCA(keep="count", components=8, drop=2, whiten=True),
+        decomposition.PCA(10, whiten=True, svd_solver="full"),
+    )
+    expected = np.abs(theirs.fit_transform(X.astype(float))[:, 2:])
+    close(np.abs(ours.fit_transform(X)), expected, atol=2e-3)
+    close(np.abs(ours.transform(X)), expected, atol=2e-3)
+
+
+def test_fld_whitens_within_and_orders_between(points):
+    X, y, _ = points
+    within, between = scatters(FLD(energy=1.0).fit(X, y).transform(X), y)
+    close(within / len(X), np.eye(10), atol=1e-3)
+    close(between, np.diag(np.diag(between)), atol=0.1)
+    assert (np.diff(np.diag(between)) < 0).all()
+    close(np.linalg.norm(FLD(scaling="unit").fit(X, y).components_, axis=1), 1, atol=1e-3)
+
+
+def test_regularised_lda_solves_the_regularised_problem(orl, small):
+    X, y = small[:50, ::3, ::3].reshape(50, -1).astype(float), orl.labels[:50]
+    within, between = scatters(X, y)
+    ridge = 0.02 * X.var(axis=0).sum() * np.eye(X.shape[1])
+    metric = within + 0.02 * between + ridge
+    values, vectors = np.linalg.eig(np.linalg.solve(metric, between))
+    axes = RegularisedLDA().fit(X, y).components_.T
+    assert subspace_angles(axes, vectors[:, np.argsort(-values.real)[:4]].real).max() < 1e-2
+    close(axes.T @ metric @ axes, np.eye(4), atol=1e-2)
+
+
+def test_2dpca_axes_are_the_top_eigenvectors_each_way(small):
+    model = TwoDPCA().fit(small)
+    centred = small - small.mean(axis=0)
+    for axes, scatter in (
+        (model.right_, sum(a.T @ a for a in centred)),
+        (model.left_, sum(a @ a.T for a in centred)),
+    ):
+        values, k = np.linalg.eigvalsh(scatter)[::-1], axes.shape[1]
+        close(axes.T @ scatter @ axes, np.diag(values[:k]), atol=1e-4 * values[0])
+        assert values[: k - 1].sum() < 0.95 * values.sum() <= values[:k].sum()
+
+
+def test_dct_matches_a_loop_over_blocks(small):
+    expected = []
+    for top in range(0, 32, 8):
+        for left in range(0, 24, 8):
+            F = dctn(small[0, top : top + 8, left : left + 8].astype(float), norm="ortho")
+            low = np.clip(np.rint(idctn(F[:4, :4], norm="ortho") / 2), 0, 255)
+            p = np.unique(low, return_counts=True)[1] / 16
+            rest = np.r_[F[4:].ravel(), F[:4, 4:].ravel()]
+            expected += [F[0, 0], F[0, 1], F[1, 0], low.mean(), -(p * np.log2(p)).sum(), rest.var()]
+    close(BlockDCT().transform(small[:1])[0], expected, rtol=1e-4, atol=1e-4)
+    six = BlockDCT(coefficients=6, statistics=False).transform(small[:1])[0, -6:]
+    close(six, F[[0, 0, 1, 2, 1, 0], [0, 1, 0, 0, 1, 2]], rtol=1e-4)
+
+
+def test_wavelet_matches_the_steps_done_one_by_one(orl):
+    band = pywt.wavedec2(orl.images[0].astype(float), "coif1", "symmetric", 2)[0]
+    expected = cv2.resize(band, (32, 32)).reshape(16, 2, 16, 2).mean(axis=(1, 3))
+    close(Wavelet().transform(orl.images[:1])[0], expected.ravel(), rtol=1e-4)
+
+
+def test_gabor_matches_filter2d(small):
+    image, ours = small[0].astype(float), gabor.responses(small[:1], 5, 8)[:, :, 0]
+    for index, (scale, turn) in enumerate(np.ndindex(5, 8)):
+        k, angle = np.pi / 2 / 2 ** (scale / 2), np.pi * turn / 8
+        radius = round(3 * np.pi / k)
+        y, x = np.mgrid[-radius : radius + 1, -radius : radius + 1]
+        envelope = np.exp(-(x**2 + y**2) / (2 * (np.pi / k) ** 2))
+        wave = np.exp(1j * k * (x * np.cos(angle) + y * np.sin(angle)))
+        kernel = envelope / envelope.sum() * (wave - np.average(wave, weights=envelope))
+        close(gabor.kernel(k, angle), kernel, atol=1e-9)
+        for part in (np.real, np.imag):
+            theirs = cv2.filter2D(image, -1, part(kernel).copy(), borderType=cv2.BORDER_REPLICATE)
+            close(part(ours[index]), theirs, atol=2e-3)
+    close(gabor.responses(small[:1], 5, 8, 4)[:, :, 0], ours[:, 1::4, 1::4], atol=2e-3)
+
+
+def test_lbp_depends_only_on_the_order_of_grey_levels(small):
+    dim = small[:3] // 2
+    close(LBP().transform(dim), LBP().transform(2 * dim + 1))
+    assert len(set(lbp.uniform_bins())) == 59
+    bright_right = np.tile(np.arange(9, dtype=np.uint8), (1, 9, 1))
+    assert lbp.codes(bright_right, 1)[0, 4, 4] == 0b11000111
+
+
+@pytest.mark.parametrize("start", ["nndsvd", "random"])
+def test_nmf_lowers_the_divergence(small, start):
+    images = small[:60]
+    models = [NMF(12, rounds, start).fit(images) for rounds in (5, 30, 200)]
+    divergences = [kl_div(images, model.rebuild(images)).sum() for model in models]
+    assert divergences[0] > divergences[1] > divergences[2]
+    assert (models[-1].parts_ > 0).all() and (models[-1].transform(images) > 0).all()
+    close(models[-1].parts_.sum(axis=1), 1, rtol=1e-4)
+
+
+def test_nmf_sparsity_makes_codes_sparser(small):
+    def top_share(sparsity):
+        codes = NMF(12, sparsity=sparsity).fit_transform(small[:60])
+        return (codes.max(axis=1) / codes.sum(axis=1)).mean()
+
+    assert top_share(0.05) > 1.2 * top_share(0)
+
+
+def test_the_gradient_matches_finite_differences():
+    rng = np.random.default_rng(0)
+    X, targets, weights = (
+        rng.normal(size=(7, 4)),
+        rng.random((7, 3)),
+        rng.normal(size=5 * 5 + 6 * 3),
+    )
+
+    def error(w):
+        return error_and_gradient(w, X, targets, 5)[0]
+
+    numeric = [
+        (error(weights + h) - error(weights - h)) / 2e-6 for h in 1e-6 * np.eye(len(weights))
+    ]
+    close(error_and_gradient(weights, X, targets, 5)[1], numeric, atol=1e-8)
+
+
+def test_scg_solves_a_quadratic_within_two_restarts():
+    scales = np.geomspace(1, 50, 8)
+    _, errors = minimise(lambda w: (w @ (scales * w) / 2, scales * w), np.ones(8), 1e-6, 100)
+    assert errors[-1] < 1e-6 and len(errors) <= 17 and (np.diff(errors) <= 0).all()
+
+
+def test_the_network_stops_at_its_goal(points):
+    errors = Network(goal=0.005).fit(*points[:2]).errors_
+    assert errors[-1] < 0.005 <= errors[-2]
+
+
+def test_beta_runs_from_the_network_to_knn(points):
+    X, y, probes = points
+    for beta, member in ((0, Network(epochs=50)), (1, KNN(k=3))):
+        fused = NetworkKNN(epochs=50, beta=beta).fit(X, y).predict(probes)
+        assert np.array_equal(fused, member.fit(X, y).predict(probes))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "minkowski", "cosine"])
+def test_knn_votes_and_gives_a_tie_to_the_nearest(points, metric):
+    X, y, probes = points
+    options = {"manhattan": {"metric": "cityblock"}, "minkowski": {"metric": metric, "p": 3}}
+    nearest = y[np.argsort(cdist(probes, X, **options.get(metric, {"metric": metric})))[:, :4]]
+    expected = [max(row, key=row.count) for row in nearest.tolist()]
+    assert KNN(k=4, metric=metric).fit(X, y).predict(probes).tolist() == expected
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "sigmoid"])
+@pytest.mark.parametrize("people", [2, 12])
+def test_svm_margins_match_libsvm(points, kernel, people):
+    X, y, probes = points[0][: 5 * people], points[1][: 5 * people], points[2]
+    centre, scale = X.mean(axis=0), np.sqrt(X.var(axis=0).mean())
+    theirs = SVC(kernel=kernel, gamma="auto", coef0=1, decision_function_shape="ovo")
+    expected = theirs.fit((X - centre) / scale, y).decision_function((probes - centre) / scale)
+    model = SVM(kernel=kernel).fit(X, y)
+    margins = model._duels(model._kernel(probes), np.arange(people))[:, *np.triu_indices(people, 1)]
+    close(margins, -expected[:, None] if people == 2 else expected, atol=0.02, rtol=0.02)
+
+
+def test_knn_svm_matches_an_svm_trained_on_the_shortlist_alone(points):
+    X, y, probes = points
+    scale, asked = np.sqrt(X.var(axis=0).mean()), 0
+    outputs = (model := KNNSVM().fit(X, y)).outputs(probes)
+    for probe, scores, distances in zip(probes, outputs.scores, cdist(probes, X)):
+        shortlist, answer = np.unique(y[np.argsort(distances)[:5]]), model.classes_[scores.argmax()]
+        if len(shortlist) == 1:
+            assert answer == shortlist[0]
+        elif np.ptp(np.floor(np.sort(scores)[-2:])):  # LIBSVM breaks a tie by label instead
+            some, asked = np.isin(y, shortlist), asked + 1
+            assert answer == SVC(kernel="linear").fit(X[some] / scale, y[some]).predict(
+                [probe / scale]
+            )
+    assert asked > 100
