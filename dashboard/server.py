@@ -12,7 +12,8 @@ import cv2
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
-from facecore import FaceSet
+from dashboard.charts.results import confusion
+from facecore import Experiment, FaceSet, run
 
 MB = 10**6
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
@@ -82,8 +83,13 @@ def limits() -> Limits:
 
 @cache
 def prepare() -> None:
-    """Once a process: visitors share the cores, and the collector skips what imports left."""
+    """Once a process: visitors share the cores, and the collector skips all that is set up here.
+
+    Streamlit collects garbage after every run, which would otherwise take longer than the run.
+    """
     threadpool_limits(1)
     cv2.setNumThreads(1)
+    # Plotly loads much of itself at first use.
+    confusion(run(Experiment())).to_json()
     gc.collect()
     gc.freeze()

@@ -3,7 +3,7 @@ from functools import partial
 import streamlit as st
 
 from dashboard import state
-from dashboard.components import display, enrolment, gallery_store, identification
+from dashboard.components import display, enrolled, enrolment, gallery_store, identification
 from dashboard.components.controls import control, pick
 from dashboard.components.sidebar import PRESET_LABELS
 from facecore import PRESETS, Experiment
@@ -31,8 +31,8 @@ with st.sidebar:
 display.tabs(
     {
         "Identify": partial(identification.panel, gallery, method, rate),
-        "Enrol": partial(enrolment.enrol_panel, gallery),
-        "Gallery": partial(enrolment.gallery_panel, gallery),
+        "Enrol": partial(enrolment.panel, gallery),
+        "Gallery": partial(enrolled.panel, gallery),
     },
     "task",
 )

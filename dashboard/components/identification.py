@@ -36,13 +36,14 @@ def panel(gallery: Gallery, method: Recipe, rate: float) -> None:
             st.error(plain(problem), icon=":material/error:")
     with right, st.container(horizontal=True, gap="xsmall"):
         for label, index in SAMPLES.items():
-            with st.container(width=76, gap=None):
-                st.html(cards.row(Pictures([load_faces("orl").images[index]], [""]), 76))
+            with st.container(width=88, gap="xxsmall"):
+                st.html(cards.row(Pictures([load_faces("orl").images[index]], [""]), 88))
                 st.button(
                     label,
                     on_click=_use_sample,
                     args=[label],
-                    type="tertiary",
+                    width="stretch",
+                    size="small",
                     help="An ORL photo that is not enrolled.",
                 )
     if seen := st.session_state.probe:

@@ -46,7 +46,7 @@ class App:
     def __init__(self, browser, url, **context):
         options = {"viewport": {"width": 1400, "height": 1000}} | context
         self.url, self.page = url, browser.new_context(**options).new_page()
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(30_000)
         self.main = self.page.get_by_test_id("stMain")
 
     def open(self, path="/"):

@@ -1,0 +1,73 @@
+"""The tables of docs/results.md: `python -m tests.benchmarks.accuracy`."""
+
+import numpy as np
+
+from facecore import PRESETS, InputError, Runner, load_faces
+from facecore.published import PAPERS
+from facecore.published.rows import arm
+from tests.benchmarks.common import DATA, OPENCV, SCIKIT_LEARN, print_table, run_peer, work_of
+
+ORL = Runner(load_faces("orl"))
+YALE = Runner(load_faces(DATA / "yale_cropped", images_per_person=11))
+YALE_B = Runner(load_faces(DATA / "mat" / "YaleB_32x32.mat"))
+
+SETS = {
+    "ORL": (ORL, 50, {}),
+    "Yale A": (YALE, 10, {}),
+    "Extended Yale B": (YALE_B, 10, {}),
+    "ORL, one image": (ORL, 10, {"split__train": 1}),
+}
+HIDDEN = {
+    f"{area:.0%} {name}": (
+        ORL,
+        10,
+        {"corruption": "square", "corruption__strength": area, "corruption__fill": fill},
+    )
+    for area in (0.2, 0.4)
+    for name, fill in (("black", "black"), ("photo", "texture"))
+}
+
+
+def cell(method, runner, splits, changes):
+    (experiment,) = arm(method if method in PRESETS else "eigenfaces", splits, **changes)
+    if method in PRESETS:
+        try:
+            return f"{100 * runner.run(experiment).accuracy:.1f}"
+        except InputError:
+            return "-"
+    if "split__train" in changes and (method in SCIKIT_LEARN or "Fisher" in method):
+        return "-"
+    return f"{100 * np.mean([run_peer(method, work)[1] for work in work_of(experiment, runner.faces)]):.1f}"
+
+
+def table(columns, presets):
+    methods = [*presets, *OPENCV, *SCIKIT_LEARN]
+    rows = (
+        [f"`{m}`" if m in PRESETS else m, *(cell(m, *c) for c in columns.values())] for m in methods
+    )
+    print_table(["Method", *columns], rows)
+
+
+def strangers():
+    for name in ("gabor-lda", "patch-vote", "lbph", "fisherfaces", "eigenfaces"):
+        result = ORL.run(*arm(name, 10, people__strangers=10))
+        yield (
+            f"`{name}`",
+            f"{100 * result.counts(0.01).identification_rate:.1f}",
+            f"{100 * result.equal_error_rate:.1f}",
+        )
+
+
+def published(paper):
+    for row in paper.rows:
+        found = row.finding((YALE if row.yale else ORL).run)
+        yield row.title, row.paper, found.ours, found.verdict.value
+
+
+if __name__ == "__main__":
+    table(SETS, PRESETS)
+    table(HIDDEN, ["patch-vote", "lbph", "gabor-lda", "eigenfaces"])
+    print_table(["Preset", "Identified at 1% false accepts", "Equal error rate"], strangers())
+    for number, paper in enumerate(PAPERS, 1):
+        print(f"\n### {number}. {paper.title}\n\n{paper.remarks}")
+        print_table(["Result", "Paper", "Ours", "Verdict"], published(paper))

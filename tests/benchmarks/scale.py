@@ -1,0 +1,88 @@
+"""Large sets, loading and large photos: `python -m tests.benchmarks.scale` (Linux)."""
+
+import io
+import zipfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from sklearn.datasets import load_sample_image
+
+from facecore import PRESETS, Gallery, load_faces, read_image, run
+from facecore.published.rows import arm
+from tests.benchmarks.common import DATA, large_set, print_table, seconds, work_of
+
+
+def alone(preset, large):
+    """In a process of its own, so that the peak memory is this preset's."""
+    faces = large_set() if large else load_faces(DATA / "CroppedYale.zip")
+    taken = seconds(lambda: run(*arm(preset, 1), faces), 1)
+    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+    return f"{taken:.1f} s, {peak / 1000:.0f} MB"
+
+
+def presets():
+    (work,) = work_of(*arm("eigenfaces", 1), load_faces("orl"))
+    tenfold = np.tile(work.test, (10, 1, 1))
+    for name, preset in PRESETS.items():
+        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+            sets = list(pool.map(alone, [name] * 2, [False, True]))
+        model = preset.build().fit(work.train, work.labels)
+        few, many = (seconds(lambda m=model, t=test: m.predict(t)) for test in (work.test, tenfold))
+        yield f"`{name}`", *sets, f"{many / few:.1f}x"
+
+
+def pillow_loop(path):
+    if path.is_dir():
+        files = [f for f in path.rglob("*") if f.is_file() and "readme" not in f.name.lower()]
+    else:
+        archive = zipfile.ZipFile(path)
+        files = (
+            io.BytesIO(archive.read(n)) for n in archive.namelist() if n.endswith((".pgm", ".jpg"))
+        )
+    return [np.asarray(Image.open(file).convert("L")) for file in files]
+
+
+def loading():
+    sets = {
+        name: {}
+        for name in ("orl", "CroppedYale.zip", "layouts/flat_jpg.zip", "layouts/opencv_csv.zip")
+    }
+    sets |= {"yale_cropped": {"images_per_person": 11}, "yale": {"crop": False}}
+    for name, options in [*sets.items(), ("yale", {"crop": True})]:
+        ours = seconds(
+            lambda n=name, o=options: load_faces(DATA / n, **o), 1 if options.get("crop") else 7
+        )
+        bare = seconds(lambda n=name: pillow_loop(DATA / n), 7)
+        label = {True: ", finding the faces", False: ", uncropped"}.get(options.get("crop"), "")
+        yield f"`{name}`{label}", f"{1000 * ours:.0f}", f"{ours / bare:.2f}x"
+
+
+def large_photo():
+    scene = Image.fromarray(load_sample_image("china.jpg")).resize((4000, 3000))
+    scene.paste(Image.fromarray(load_faces("orl").images[57]).resize((920, 1120)), (1500, 900))
+    grain = np.random.default_rng(0).normal(0, 3, (3000, 4000, 1))
+    Image.fromarray(np.clip(scene + grain, 0, 255).astype(np.uint8)).save(
+        file := io.BytesIO(), "JPEG", quality=92
+    )
+    gallery, jpeg = Gallery(with_orl=True), file.getvalue()
+    decode = seconds(lambda: Image.open(io.BytesIO(jpeg)).load(), 9)
+    for label, side in (
+        ("reduced as it is decoded, as on the page", 1000),
+        ("decoded in full", None),
+    ):
+        assert gallery.identify(read_image(jpeg, side))[0].name == "ORL s6"
+        ours = seconds(lambda s=side: gallery.identify(read_image(jpeg, s)), 9)
+        yield label, f"{1000 * ours:.0f}", f"{ours / decode:.1f}x"
+
+
+if __name__ == "__main__":
+    print_table(["Set", "ms", "Time over a bare Pillow loop's"], loading())
+    print_table(
+        ["Identifying a 12-megapixel JPEG", "ms", "Time over Pillow's decode"], large_photo()
+    )
+    print_table(
+        ["Preset", "Extended Yale B", "4,000 images, 400 people", "10x the test faces"], presets()
+    )

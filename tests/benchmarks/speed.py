@@ -1,0 +1,57 @@
+"""Every preset against its peers: `python -m tests.benchmarks.speed`."""
+
+import numpy as np
+
+from facecore import PRESETS, load_faces
+from facecore.published.rows import arm
+from tests.benchmarks.common import (
+    OPENCV,
+    SCIKIT_LEARN,
+    print_table,
+    run_estimator,
+    run_peer,
+    work_of,
+)
+
+EIGEN, LBPH = ["OpenCV Eigenfaces"], ["OpenCV LBPH"]
+FISHER = ["OpenCV Fisherfaces", "scikit-learn PCA + LDA + 1-NN"]
+MLP = ["scikit-learn PCA + MLP"]
+GOALS = {
+    "eigenfaces": ([*EIGEN, "scikit-learn PCA + 1-NN"], "4x"),
+    "fisherfaces": (FISHER, "4x"),
+    "pca-knn": ([*EIGEN, "scikit-learn PCA + 1-NN"], ""),
+    "pca-bp": (MLP, "4x"),
+    "pca-bp-knn": (MLP, ""),
+    "pca-fld": (FISHER, ""),
+    "wavelet-knn-svm": (EIGEN, "3x"),
+    "dct-svm": (EIGEN, "3x"),
+    "dct-nn": (EIGEN, ""),
+    "gabor-nmf-svm": (LBPH, "0.67x"),
+    "lbph": (LBPH, "4x"),
+    "gabor-lda": (LBPH, "4x"),
+    "patch-vote": (LBPH, "1x"),
+}
+
+if __name__ == "__main__":
+    times = {name: [] for name in (*PRESETS, *OPENCV, *SCIKIT_LEARN)}
+    for work in work_of(*arm("eigenfaces", 7), load_faces("orl")):
+        for name, taken in times.items():
+            ours = name in PRESETS
+            taken.append(
+                (run_estimator(PRESETS[name].build(), work) if ours else run_peer(name, work))[0]
+            )
+    ms = {name: 1000 * np.median(taken) for name, taken in times.items()}
+    rows = []
+    for name, (peers, goal) in GOALS.items():
+        peer = min(peers, key=ms.get)
+        rows.append(
+            (
+                f"`{name}`",
+                f"{ms[name]:.0f}",
+                peer,
+                f"{ms[peer]:.0f}",
+                f"**{ms[peer] / ms[name]:.1f}x**",
+                goal,
+            )
+        )
+    print_table(["Preset", "ms", "Fastest peer for it", "ms", "Speed", "Goal"], rows)

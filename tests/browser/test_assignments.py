@@ -1,0 +1,57 @@
+"""Three typical university assignments, done in the browser alone."""
+
+import re
+
+from playwright.sync_api import expect
+
+from facecore import Experiment, run
+
+
+def test_components_eigenfaces_reconstruction_and_strangers(app):
+    app.open().slide("Training images per person", 1)
+    app.unfold("People and strangers").slide("People", -8).go("Sweep")
+    app.choose("Curves", "Projection: Top components dropped").type("Values of the curves", "0, 3")
+    app.type("Values across", "1-170").run_if_asked()
+    kept, dropped = app.traces()
+    assert kept["x"] == dropped["x"] == list(range(1, 171))
+    same = {"people.count": 32, "split.train": 6, "projection.keep": "count", "projection.drop": 3}
+    assert dropped["y"][49] == 100 * run(Experiment().changed(same)).accuracy
+    expect(app.main.get_by_text("so it is optimistic")).to_be_visible()
+
+    app.go("Inside")
+    expect(app.main.locator(".fl-row").nth(1).locator("img")).to_have_count(25)
+    expect(app.main.locator(".fl-row").nth(4).get_by_text(re.compile(r"From \d+"))).to_have_count(9)
+
+    app.go("Experiment").unfold("People and strangers").slide("Strangers", 8)
+    app.tab("Rejection").toggle("Reject unsure faces").slide("False-accept rate", 3)
+    expect(app.metric("Falsely accepted")).to_have_text("4")  # 5% of 80
+    assert sum(int(app.metric(name).inner_text()) for name in ("Right", "Wrong", "Rejected")) == 128
+
+
+def test_cmc_curves_with_mahalanobis_distance_at_two_resolutions(app):
+    app.open().unfold("Projection").toggle("Whiten (Mahalanobis distance)")
+    for half in (False, True):
+        if half:
+            app.go("Experiment").unfold("Preprocessing").choose("Image size", "A share of it")
+        for tab in ("Close calls", "Mistakes"):
+            expect(app.tab(tab).main.locator(".fl-card").nth(2).locator("img")).to_have_count(3)
+        app.go("Sweep").choose("Ready-made sweep", "Energy").type("Values across (%)", "80, 90, 95")
+        curves = app.click("Compare these").tab("Rank (CMC)").traces()
+        assert len(curves) == (6 if half else 3)
+        assert all("Mahalanobis" in curve["name"] and curve["y"][-1] == 100 for curve in curves)
+    assert sum("resolution 50%" in curve["name"] for curve in curves) == 3
+
+
+def test_cross_validation_significance_and_latex(app):
+    app.open("/sweep").choose("Split", "Stratified k-fold").choose("Across (x axis)", "Projection")
+    app.page.get_by_role("button", name="Remove Regularised LDA").click()
+    app.settle().choose("Curves", "Classifier: Neighbours (k)").type(
+        "Values of the curves", "1, 3, 5, 7"
+    )
+    app.run_if_asked().click("Compare these")
+    app.go("Sweep").unfold("Classifier").choose("Classifier", "Support vector machine")
+    app.run_if_asked().click("Compare these")
+    expect(app.main.get_by_text("unlikely to be chance").first).to_be_visible()
+    expect(app.main.get_by_text("could be chance (").first).to_be_visible()
+    latex = app.download("LaTeX").decode()
+    assert latex.startswith(r"\begin{tabular}") and latex.count(r"\\") == 1 + 15

@@ -1,0 +1,105 @@
+import os
+import subprocess
+import sys
+
+from playwright.sync_api import expect
+
+from facecore import PRESETS
+from tests.browser.driver import App, serving
+from tests.conftest import ROOT
+from tests.test_exports import reproduce
+
+
+def test_the_address_holds_the_experiment_across_pages_and_visitors(app, browser):
+    app.open()
+    expect(app.metric("Accuracy")).to_have_text("88.5%")
+    expect(app.main.locator(".fl-card")).to_have_count(23)
+    app.unfold("Classifier").slide("Neighbours (k)", 2)
+    expect(app.metric("Errors")).to_have_text("24")
+    expect(app.main.locator("h1")).to_have_text("PCA + k-NN")
+    app.page.go_back()
+    expect(app.metric("Errors")).not_to_have_text("24")
+    app.page.go_forward()
+    app.settle().go("Data").go("Experiment")
+    other = App(browser, app.page.url).open("")
+    expect(other.metric("Accuracy")).to_have_text("88.0%")
+
+
+def test_a_confusion_cell_leads_to_its_faces(app):
+    app.open().tab("Confusion").click_point(".scatterlayer .trace:nth-child(2) .point")
+    expect(app.main.locator(".fl-card")).to_contain_text(["s5 taken for s40"])
+
+
+def test_the_report_opens_offline_reproduces_and_loads_back(app, browser, tmp_path):
+    app.open("/?preset=fisherfaces&seed=7&split.repeats=3")
+    accuracy, errors = app.metric("Accuracy").inner_text(), app.metric("Errors").inner_text()
+    printed = reproduce(app.download("Download report"), tmp_path).stdout.split()
+    assert (f"{float(printed[2].strip('%,')):.1f}%", printed[3]) == (accuracy, errors)
+
+    offline = browser.new_context(offline=True).new_page()
+    offline.goto((tmp_path / "report.html").as_uri())
+    expect(offline.locator(".js-plotly-plot")).to_have_count(5)
+
+    app.open().unfold("Open a saved experiment").upload(
+        "Experiment file", tmp_path / "experiment.json"
+    )
+    expect(app.metric("Accuracy")).to_have_text(accuracy)
+
+
+def test_long_work_asks_stops_and_resumes(app):
+    app.open("/?split=leave-one-out&people.count=30").button("Run").click()
+    expect(app.main.get_by_text("of 300 fits done")).to_be_visible()
+    app.click("Stop")
+    expect(app.main.get_by_text("Stopped.")).to_be_visible()
+    app.click("Resume")
+    expect(app.main.get_by_text("of 300 test faces wrong")).to_be_visible()
+
+
+def test_a_published_row_gets_a_verdict_and_opens(app):
+    app.open("/published").tab("4. DCT").click("Run")
+    expect(app.main.get_by_text("Needs the Yale data")).to_have_count(6)
+    expect(app.main.get_by_text("Reproduced").nth(1)).to_be_visible()
+    app.click("Open").page.get_by_role("menuitem").first.click()
+    expect(app.main.locator("h1")).to_have_text("DCT + SVM")
+
+
+def test_a_grid_cell_opens_as_an_experiment(app):
+    app.open("/compare?people.count=5").tab("Grid").run_if_asked().click_point(
+        ".scatterlayer .point", 7
+    )
+    expect(app.main.get_by_text("Block wavelet + PCA + Support vector machine")).to_be_visible()
+
+
+def test_every_formula_is_typeset(app):
+    for preset in set(PRESETS) - {
+        "eigenfaces",
+        "pca-knn",
+        "pca-bp",
+        "fisherfaces",
+        "dct-nn",
+        "lbph",
+    }:
+        app.open(f"/inside?preset={preset}&people.count=5")
+        for stage in ("Extractor", "Projection", "Classifier"):
+            app.tab(stage)
+            assert not app.main.locator(
+                '.katex-error, .katex [style*="cc0000"], .katex [style*="204, 0, 0"]'
+            ).count(), preset
+        expect(app.main.locator(".katex").first).to_be_visible()
+
+
+def test_no_page_overflows_a_phone(browser, hosted):
+    phone = App(browser, hosted.url, viewport={"width": 380, "height": 800})
+    for path in ("", "compare", "sweep", "inside", "identify", "data", "published"):
+        assert phone.open(f"/{path}").main.evaluate("m => m.scrollWidth <= m.clientWidth"), path
+
+
+def test_an_installed_wheel_serves_the_page_with_its_theme(browser, tmp_path, monkeypatch):
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*pip, "--target", tmp_path / "site", ROOT], check=True)
+    monkeypatch.setenv("PYTHONPATH", os.fspath(tmp_path / "site"))
+    assert (tmp_path / "site" / "dashboard" / ".streamlit" / "config.toml").exists()
+    with serving("--gallery", tmp_path, cwd=tmp_path) as server:
+        app = App(browser, server.url, color_scheme="dark").open()
+        expect(app.metric("Accuracy")).to_have_text("88.5%")
+        expect(app.page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(17, 22, 28)")

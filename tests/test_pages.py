@@ -1,0 +1,114 @@
+"""The pages, run without a browser."""
+
+from urllib.parse import parse_qs
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from facecore import PRESETS
+from facecore.experiment import SECTIONS
+from tests.conftest import ROOT
+
+CONTROLS = (
+    "selectbox",
+    "slider",
+    "select_slider",
+    "toggle",
+    "number_input",
+    "multiselect",
+    "text_input",
+    "button",
+)
+
+
+def visit(query="", page=None, **state):
+    app = AppTest.from_file(str(ROOT / "dashboard" / "app.py"), default_timeout=120)
+    app.query_params.update(parse_qs(query))
+    for key, value in state.items():
+        app.session_state[key] = value
+    if page:
+        app.switch_page(f"app_pages/{page}.py")
+    assert not app.run().exception
+    return app
+
+
+def figures(app):
+    return {metric.label: metric.value for metric in app.metric}
+
+
+def test_it_opens_on_a_finished_result():
+    shown = figures(visit())
+    assert (shown["Accuracy"], shown["Errors"], shown["Features"]) == ("88.5%", "23", "71")
+
+
+@pytest.mark.parametrize(
+    "page", ["experiment", "compare", "sweep", "inside", "identify", "data", "published"]
+)
+def test_every_control_has_help(page):
+    app = visit(page=page)
+    controls = [control for kind in CONTROLS for control in app.get(kind)]
+    assert controls and not app.error and [c.label for c in controls if not c.help] == []
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_stage_of_every_preset_is_drawn(preset):
+    for stage in ("1. Preprocessing", "2. Extractor", "3. Projection", "4. Classifier"):
+        app = visit(f"preset={preset}&people.count=8", "inside", stage=stage)
+        assert app.subheader or (stage[0], PRESETS[preset].projection.kind) == ("3", "none")
+
+
+@pytest.mark.parametrize("section", [name for name in SECTIONS if name != "rejection"])
+def test_every_slider_at_both_ends_gives_a_result_or_a_message(section):
+    small = "people.count=4&preprocessing.size=fixed&preprocessing.width=16&preprocessing.height=16"
+    seen = set()
+    for part in SECTIONS[section]:
+        app = visit(f"{small}&{section}={part.kind}")
+        for key in [
+            s.key for s in app.slider if s.key.startswith(f"{section}.") and s.key not in seen
+        ]:
+            seen.add(key)
+            start = app.slider(key).value
+            for value in (app.slider(key).min, app.slider(key).max, start):
+                app.slider(key).set_value(type(start)(value)).run()
+                assert not app.exception and app.slider(key).value == value
+                assert app.metric or app.error or app.button("run:experiment")
+                assert not [error for error in app.error if "broke down" in error.value]
+    assert seen
+
+
+@pytest.mark.parametrize("query", ["preset=nope", "classifier.k=0", "seed=x", "v=2&seed=1"])
+def test_a_damaged_link_gives_a_message_and_the_default(query):
+    app = visit(query)
+    assert "damaged" in app.warning[0].value and figures(app)["Accuracy"] == "88.5%"
+
+
+def test_slow_work_asks_and_excessive_work_is_refused():
+    app = visit("split=leave-one-out")
+    assert app.button("run:experiment") and not app.metric
+    app = visit("preset=gabor-nmf-svm&split=leave-one-out&extractor.iterations=500")
+    assert "limit here" in app.error[0].value and not app.metric
+    app = visit("sweep.x=projection.components&sweep.x.values=1-2000", "sweep")
+    assert "more than 400 values" in app.error[0].value
+
+
+def test_a_link_to_an_upload_names_the_set():
+    app = visit("data.id=0123&data.name=Class 4b")
+    assert "Class 4b" in app.warning[0].value and not app.metric
+
+
+def test_one_failing_cell_does_not_sink_a_comparison():
+    app = visit("split.train=1&compare.methods=eigenfaces&compare.methods=fisherfaces", "compare")
+    assert "Fisherfaces" in app.warning[0].value
+    assert app.dataframe[0].value["Method"].tolist() == ["Eigenfaces"]
+
+
+@pytest.mark.parametrize(
+    "view", ["Close calls", "Confusion", "Per person", "Rank (CMC)", "Rejection"]
+)
+@pytest.mark.parametrize(
+    "query",
+    ["people.count=2&split=leave-one-out", "preset=lbph&split.repeats=2&people.strangers=3"],
+)
+def test_every_view_is_drawn(view, query):
+    app = visit(query, view=view)
+    assert app.get("plotly_chart") or view == "Close calls"

@@ -1,0 +1,49 @@
+import gc
+
+import numpy as np
+import pytest
+
+from dashboard import launcher, server, visitor
+from facecore import InputError
+
+LOCAL = {"Host": "localhost:8501", "Origin": "http://localhost:8501"}
+
+
+@pytest.mark.parametrize("host", ["localhost:8501", "127.0.0.1:8501", "[::1]:8501", "localhost"])
+def test_the_owner_is_recognised(host):
+    assert server.comes_from_this_machine({"Host": host, "Origin": f"http://{host}"}, None)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "class.example:8501", "Origin": "http://class.example:8501"},
+        {"Host": "localhost.example", "Origin": "http://localhost.example"},
+        LOCAL | {"Origin": "https://tunnel.example"},
+        LOCAL | {"X-Forwarded-For": "203.0.113.5"},
+        LOCAL | {"Forwarded": "for=203.0.113.5"},
+        LOCAL | {"X-Real-IP": "203.0.113.5"},
+        {},
+    ],
+)
+def test_anyone_else_is_not(headers):
+    assert not server.comes_from_this_machine(headers, None)
+
+
+def test_uploads_are_bounded_for_each_and_for_all_and_freed(monkeypatch):
+    monkeypatch.setattr(visitor, "_everyone", type(visitor._everyone)())
+    limits = server.SHARED._replace(visitor_uploads=1000, all_visitors=1500)
+    first, second = visitor.Visitor(limits), visitor.Visitor(limits)
+    visitor._everyone.update([first, second])
+    with pytest.raises(InputError, match="left for you"):
+        first.check_room(1001)
+    first.uploads["set"] = {"a": np.zeros(800, "u1").tobytes()}
+    assert second.room() < 700
+    del first
+    gc.collect()
+    assert second.room() > 900
+
+
+def test_the_launcher_explains_a_set_that_needs_an_answer(data):
+    with pytest.raises(SystemExit, match="--images-per-person"):
+        launcher.main(["--data", str(data / "yale_cropped")])
