@@ -42,7 +42,7 @@ def table(paper: Paper, outcomes: jobs.Outcomes, live: bool = False) -> pd.DataF
     rows = []
     for number, row in enumerate(paper.rows):
         found = finding(row, outcomes)
-        cells = st.container(border=True).columns(WIDTHS, vertical_alignment="center")
+        cells = st.container(border=True).columns(WIDTHS, gap="xsmall", vertical_alignment="center")
         cells[0].markdown(f"**{plain(row.title)}**")
         cells[1].markdown(f":gray[Paper:] {plain(row.paper)}")
         cells[2].markdown(

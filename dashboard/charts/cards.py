@@ -24,7 +24,14 @@ STYLE = """<style>
 .fl-card figcaption { font-size: .8rem; }
 .fl-steps { display: flex; flex-wrap: wrap; gap: .35rem; align-items: center; font-size: .9rem; }
 .fl-steps span { background: #2386c822; border-radius: .4rem; padding: .15rem .55rem; }
+.fl-phone { display: none; font-size: .85rem; opacity: .7; margin: .5rem 0 0; }
+@media (max-width: 640px) {
+  .fl-phone { display: block; }
+  .fl-row { gap: .5rem; }
+  .fl-row.fl-several figure { max-width: calc(33% - .35rem); }
+}
 </style>"""
+PHONE_HINT = '<p class="fl-phone">Tap » at the top for the settings and the other pages.</p>'
 
 
 def _address(image: np.ndarray) -> str:
@@ -47,7 +54,8 @@ def row(pictures: Pictures, width: int = 110) -> str:
         for image, caption in zip(pictures.images, pictures.captions)
     )
     width = 520 if pictures.large else width
-    return f'<div class="fl-row" style="--w:{width}px">{"".join(figures)}</div>'
+    several = " fl-several" * (len(pictures.images) > 2 and not pictures.large)
+    return f'<div class="fl-row{several}" style="--w:{width}px">{"".join(figures)}</div>'
 
 
 def cards(titled: Iterable[tuple[str, Pictures]]) -> str:

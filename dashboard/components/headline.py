@@ -24,11 +24,8 @@ def protocol(result: Result) -> None:
         f"{experiment.split.part.label}: {trial.train:,} train, {tested:,} test"
         + f", {len(result.rounds)} splits" * (len(result.rounds) > 1),
     ]
-    st.html(
-        cards.steps(
-            steps + [experiment.corruption.part.label] * (experiment.corruption.kind != "none")
-        )
-    )
+    steps += [experiment.corruption.part.label] * (experiment.corruption.kind != "none")
+    st.html(cards.steps(steps) + cards.PHONE_HINT)
     if experiment.split.build().optimistic:
         st.warning(
             "Optimistic: the training images are among those tested.", icon=":material/warning:"

@@ -36,8 +36,8 @@ def panel(gallery: Gallery, method: Recipe, rate: float) -> None:
             st.error(plain(problem), icon=":material/error:")
     with right, st.container(horizontal=True, gap="xsmall"):
         for label, index in SAMPLES.items():
-            with st.container(width=88, gap="xxsmall"):
-                st.html(cards.row(Pictures([load_faces("orl").images[index]], [""]), 88))
+            with st.container(width=82, gap="xxsmall"):
+                st.html(cards.row(Pictures([load_faces("orl").images[index]], [""]), 82))
                 st.button(
                     label,
                     on_click=_use_sample,
@@ -52,7 +52,7 @@ def panel(gallery: Gallery, method: Recipe, rate: float) -> None:
 
 def _answers(seen: photos.Seen, gallery: Gallery, method: Recipe, rate: float) -> None:
     left, right = st.columns([1, 2.4], gap="medium")
-    left.html(cards.row(Pictures([seen.marked], [seen.name]), 420))
+    left.html(cards.row(Pictures([seen.marked], [seen.name]), 300))
     with right:
         if not seen.faces:
             st.warning(

@@ -115,6 +115,6 @@ def cap(what: str | None, faces: FaceSet | None) -> int | None:
 
 
 def _preview(experiment: Experiment, faces: FaceSet) -> None:
-    ids = np.linspace(0, len(faces) - 1, 3).astype(int)
+    ids = np.linspace(0, len(faces) - 1, 2).astype(int)
     damaged = experiment.corruption.build(experiment.seed).apply(faces.images[ids], ids)
-    st.html(cards.row(Pictures(damaged, ["Preview"] * 3), 62))
+    st.html(cards.row(Pictures(damaged, ["Preview"] * 2), 88))

@@ -97,7 +97,7 @@ class Network(Classifier, kind="bp", label="BP network"):
         operations, numbers, _ = super().cost(job)
         roomy = min(self.hidden, job.features) >= 0.9 * job.people and job.train <= 500
         easy = roomy and self.goal >= 3e-4 and self.inputs == "feature"
-        epochs = min(self.epochs, 300 if easy else 5000)
+        epochs = min(self.epochs, 200 if easy else 5000)
         weights = self.hidden * (job.features + job.people)
         epoch = (3 * job.train + 100) * weights + 100 * job.train * (self.hidden + job.people) + 2e6
         return Cost(operations + epochs * epoch, 2 * numbers + 10 * weights)

@@ -37,7 +37,8 @@ def cell(method, runner, splits, changes):
             return "-"
     if "split__train" in changes and (method in SCIKIT_LEARN or "Fisher" in method):
         return "-"
-    return f"{100 * np.mean([run_peer(method, work)[1] for work in work_of(experiment, runner.faces)]):.1f}"
+    peers = [run_peer(method, work)[1] for work in work_of(experiment, runner.faces)]
+    return f"{100 * np.mean(peers):.1f}"
 
 
 def table(columns, presets):

@@ -48,7 +48,7 @@ def work_of(experiment, faces):
 
 
 def _scikit_learn(*steps):
-    """At its quickest for this work: float32, and a randomised PCA told how many components to find."""
+    """At its quickest: float32, and a randomised PCA that is told how many components to find."""
     flat = FunctionTransformer(lambda images: images.reshape(len(images), -1).astype(np.float32))
     return make_pipeline(flat, PCA(71, svd_solver="randomized", random_state=0, copy=False), *steps)
 

@@ -5,6 +5,7 @@ import sys
 from playwright.sync_api import expect
 
 from facecore import PRESETS
+from facecore.classifiers import CLASSIFIERS
 from tests.browser.driver import App, serving
 from tests.conftest import ROOT
 from tests.test_exports import reproduce
@@ -65,7 +66,7 @@ def test_a_published_row_gets_a_verdict_and_opens(app):
 
 def test_a_grid_cell_opens_as_an_experiment(app):
     app.open("/compare?people.count=5").tab("Grid").run_if_asked().click_point(
-        ".scatterlayer .point", 7
+        ".scatterlayer .point", len(CLASSIFIERS) + 1
     )
     expect(app.main.get_by_text("Block wavelet + PCA + Support vector machine")).to_be_visible()
 
