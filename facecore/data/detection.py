@@ -19,8 +19,8 @@ from scipy.spatial.distance import cdist
 from facecore.errors import InputError
 
 CROP_SHAPE = (112, 92)
-CROP_WIDTH = 0.8
-"""The crop's width as a share of the detector's box, which takes in some background."""
+CROP_WIDTH = 0.96
+"""The crop's width as a share of the detector's box: enough for the outline of the head."""
 CROP_RISE = 0.05
 """How far the crop's centre lies above the box's: the brow says more than the collar."""
 SCAN_SIDE = 400
@@ -59,10 +59,8 @@ class Pose(NamedTuple):
 def find_faces(photo: np.ndarray) -> list[Face]:
     """Every face in a grey or RGB uint8 photo, the largest first."""
     grey = _grey(photo)
-    found = _confirm(grey, np.concatenate([_scan_large(grey), _scan_small(grey, (0,))]))
-    found = found or _confirm(grey, _scan_small(grey, (-TILT, TILT)))
-    found.sort(key=lambda pose: -pose.size)
-    return [Face(_box(pose, grey.shape), pose.angle, _crop(grey, pose)) for pose in found]
+    poses = find_poses(grey)
+    return [Face(_box(pose, grey.shape), pose.angle, crop_at(grey, pose)) for pose in poses]
 
 
 def crop_face(image: np.ndarray) -> np.ndarray:
@@ -71,7 +69,14 @@ def crop_face(image: np.ndarray) -> np.ndarray:
         return faces[0].crop
     height, width = image.shape[:2]
     size = 0.94 * min(width, height)
-    return _crop(_grey(image), Pose(width / 2, height * 0.55, size))
+    return crop_at(_grey(image), Pose(width / 2, height * 0.55, size))
+
+
+def find_poses(grey: np.ndarray) -> list[Pose]:
+    """Where the faces of a grey photo are, the largest first."""
+    found = _confirm(grey, np.concatenate([_scan_large(grey), _scan_small(grey, (0,))]))
+    found = found or _confirm(grey, _scan_small(grey, (-TILT, TILT)))
+    return sorted(found, key=lambda pose: -pose.size)
 
 
 def _grey(photo: np.ndarray) -> np.ndarray:
@@ -190,7 +195,8 @@ def _box(pose: Pose, shape: tuple[int, ...]) -> tuple[int, int, int, int]:
     return left, top, right - left, bottom - top
 
 
-def _crop(grey: np.ndarray, pose: Pose) -> np.ndarray:
+def crop_at(grey: np.ndarray, pose: Pose) -> np.ndarray:
+    """(112, 92): the face at a pose, upright."""
     rise, angle = CROP_RISE * pose.size, np.radians(pose.angle)
     pose = pose._replace(x=pose.x + rise * np.sin(angle), y=pose.y - rise * np.cos(angle))
     return next(_views(grey, pose, CROP_SHAPE[1] / CROP_WIDTH, CROP_SHAPE, (0,)))

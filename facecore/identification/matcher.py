@@ -1,35 +1,175 @@
 """Open-set matching: who a face is most like, and whether that is alike enough for a name."""
 
+from functools import partial
+from hashlib import blake2b
+
 import numpy as np
 
+from facecore.arrays import as_images
 from facecore.classifiers.base import Outputs
+from facecore.data.detection import CROP_SHAPE
+from facecore.data.orl import EACH, PEOPLE
+from facecore.errors import InputError
 from facecore.evaluation.cache import Cache
-from facecore.evaluation.estimate import Estimate
+from facecore.evaluation.estimate import OPERATIONS_A_SECOND, Estimate
 from facecore.experiment import Recipe
-from facecore.identification.background import orl_crops
+from facecore.identification.background import SHIFTS, orl_crops, orl_person, shifted
+from facecore.identification.calibration import Strangers, dressed, evened
+from facecore.parts import Job
+from facecore.recogniser import Recogniser
+
+Shifts = tuple[tuple[float, float, float], ...]
+
+BACKGROUND_EACH = 5
+FEW_PHOTOS = 40
+"""Up to this many enrolled photos are each learned at every shift."""
+FOLDS = 4
+STRANGERS = 40
+"""The most photos of each kind of stranger in a fold."""
+CALIBRATION_SECONDS = 4
+"""A method or gallery too slow for all the folds in this time gets fewer."""
+EVENED = ("gabor", "dct")
+"""Extractors that gain from `evened`. The others lose more of the face than of the camera."""
 
 
 class Matcher:
-    """A method fitted to enrolled crops, with ORL as a background group."""
+    """A method fitted to (n, 112, 92) enrolled crops and to ORL, with a threshold for the two.
+
+    ORL is the background: a method that has seen only two people cannot tell a third from them.
+    The threshold comes from refits that each leave some people out, to play the strangers.
+    `cache` gets descriptions of the enrolled crops, and `shared` only those of ORL.
+    """
 
     def __init__(
         self, recipe: Recipe, crops: np.ndarray, names: np.ndarray, cache: Cache, shared: Cache
     ) -> None:
+        if not len(crops) or len(crops) != len(names):
+            raise InputError("Enrol at least one photo, and give each photo a name.")
+        crops, self._recipe = _checked(crops), recipe
         self.people, person = np.unique(names, return_inverse=True)
-        orl, count = orl_crops().reshape(40, 10, 112, 92), len(self.people)
-        images = np.concatenate([crops, *orl[36:, :5]])
-        labels = np.concatenate([person, count + np.repeat(np.arange(3), [7, 7, 6])])
-        self._model = recipe.build().fit(images, labels)
-        self._strangers = self.outputs(orl[36:, 5:].reshape(-1, 112, 92)).likeness.max(axis=1)
+        origin, orl = orl_person(crops), np.arange(PEOPLE)
+        crowd = orl[~np.isin(orl, origin)]  # No one has to compete with their own ORL self.
+        shifts = _learned_shifts(len(crops))
+
+        def fit(kept: np.ndarray, crowd: np.ndarray) -> Recogniser:
+            others = _photos_of(crowd, BACKGROUND_EACH)
+            rows = self._remembered(crops[kept], shifts, cache)
+            rows += self._remembered(orl_crops()[others], SHIFTS[:1], shared)
+            labels = np.r_[person[kept].repeat(len(shifts)), len(self.people) + others // EACH]
+            views = list(np.concatenate(rows, axis=1))
+            del rows
+            return recipe.build().fit_described(views, labels, CROP_SHAPE)
+
+        made, real = [], [np.empty(0)]
+        pool = crowd if len(crowd) >= PEOPLE // 2 else orl  # too few, unless the enrolled join in
+        visitors = np.unique(person[origin < 0])
+        for fold in range(_folds(recipe, len(crops), len(self.people))):
+            absent = pool[fold::FOLDS]
+            unknown = np.isin(person, visitors[fold::FOLDS]) & (origin < 0) & (len(visitors) > 1)
+            kept = ~unknown & ~np.isin(origin, absent)
+            model = fit(kept, np.setdiff1d(crowd, absent))
+            faces = _spread(orl_crops()[_photos_of(absent, EACH)], STRANGERS)
+            if len(looks := crops[kept & (origin < 0)]):
+                looks = _spread(np.roll(looks, fold, axis=0), len(faces))
+                faces = np.stack([dressed(f, looks[i % len(looks)]) for i, f in enumerate(faces)])
+            made.append(_top_likeness(self._outputs(model, faces)))
+            if unknown.any():
+                real.append(_top_likeness(self._outputs(model, _spread(crops[unknown], STRANGERS))))
+            del model  # or two fits would be held at once
+        self._strangers = Strangers(np.concatenate(made), np.concatenate(real))
+        self._model, self._copies = fit(np.ones(len(crops), bool), crowd), len(shifts)
 
     def outputs(self, crops: np.ndarray) -> Outputs:
-        found, count = self._model.outputs(crops), len(self.people)
-        return Outputs(found.scores[:, :count], found.likeness[:, :count], found.nearest[:, :count])
+        """Columns follow `people`, and `nearest` indexes the enrolled crops."""
+        found = self._outputs(self._model, _checked(crops))
+        return Outputs(found.scores, found.likeness, found.nearest // self._copies)
 
     def threshold(self, rate: float) -> float:
-        return float(np.quantile(self._strangers, 1 - rate))
+        """The likeness above which about this share of strangers' photos would get a name."""
+        return self._strangers.threshold(rate)
+
+    def _outputs(self, model: Recogniser, crops: np.ndarray) -> Outputs:
+        """Each crop at the shift that matches best, without the background's columns."""
+        people, parts = np.searchsorted(model.classes_, len(self.people)), []
+        for start in range(0, len(crops), 16):
+            found = model.outputs_described(self._described(crops[start : start + 16], SHIFTS))
+            arrays = found.scores, found.likeness, found.nearest
+            scores, likeness, nearest = (array[:, :people] for array in arrays)
+            best = _top_likeness(Outputs(scores, likeness, nearest)).reshape(-1, len(SHIFTS))
+            rows = best.argmax(axis=1) + len(SHIFTS) * np.arange(len(best))
+            parts.append(Outputs(scores[rows], likeness[rows], nearest[rows]))
+        return Outputs.join(parts)
+
+    def _described(self, crops: np.ndarray, shifts: Shifts, mirrored: bool = False) -> np.ndarray:
+        """A row for each shift of each crop."""
+        faces = map(evened, crops) if self._recipe.extractor.kind in EVENED else crops
+        images = np.stack([shifted(face, *shift) for face in faces for shift in shifts])
+        return self._recipe.build().describe(images, mirrored)
+
+    def _remembered(self, crops: np.ndarray, shifts: Shifts, cache: Cache) -> list[np.ndarray]:
+        """(views, shifts, ...) descriptions of each crop. New crops are described together."""
+        stages, views = (
+            (self._recipe.preprocessing, self._recipe.extractor),
+            self._recipe.build().views,
+        )
+        keys = [(stages, shifts, blake2b(crop.tobytes()).digest()) for crop in crops]
+
+        def describe(indices: list[int]) -> dict[int, np.ndarray]:
+            rows = np.stack([self._described(crops[indices], shifts, view) for view in views])
+            return dict(zip(indices, np.split(rows, len(indices), axis=1)))
+
+        def own(i: int) -> np.ndarray:
+            """A copy, since a view would keep its whole batch alive in the cache."""
+            return (fresh if i in fresh else describe([i]))[i].copy()
+
+        new = [i for i, key in enumerate(keys) if key not in cache]
+        fresh = describe(new) if new else {}
+        return [cache.get(key, partial(own, i)) for i, key in enumerate(keys)]
 
 
 def needs(recipe: Recipe, photos: int, people: int) -> Estimate:
-    """Rough seconds and peak bytes of making a `Matcher`."""
-    return Estimate(1 + photos / 500, 1 + photos / 500, 1e8 + 1e5 * photos)
+    """Rough seconds and peak bytes of making a `Matcher`, with nothing in either cache."""
+    one = _one_fit(recipe, photos, people)
+    return one._replace(seconds=one.seconds + one.longest * _folds(recipe, photos, people))
+
+
+def _one_fit(recipe: Recipe, photos: int, people: int) -> Estimate:
+    """`seconds` includes describing the training faces, and `longest` does not."""
+    model = recipe.build()
+    train = (photos * len(_learned_shifts(photos)) + PEOPLE * BACKGROUND_EACH) * len(model.views)
+    job, costs = Job(train, STRANGERS * len(SHIFTS), people + PEOPLE, CROP_SHAPE), []
+    for stage in (model.preprocessing, model.extractor, model.projection, model.classifier):
+        costs.append(stage.cost(job))
+        job = job._replace(shape=costs[-1].shape)
+    seconds = [cost.operations / OPERATIONS_A_SECOND for cost in costs]
+    once = sum(seconds[: 1 if model.extractor.learns else 2]) * train / job.faces
+    numbers = sum(cost.numbers for cost in costs) + costs[1].numbers / 2
+    return Estimate(sum(seconds) + photos / 1000, sum(seconds) - once, 4 * numbers)
+
+
+def _folds(recipe: Recipe, photos: int, people: int) -> int:
+    return int(np.clip(CALIBRATION_SECONDS // _one_fit(recipe, photos, people).longest, 1, FOLDS))
+
+
+def _learned_shifts(photos: int) -> Shifts:
+    return SHIFTS if photos <= FEW_PHOTOS else SHIFTS[:1]
+
+
+def _checked(crops: np.ndarray) -> np.ndarray:
+    crops = as_images(crops)
+    if crops.shape[1:] != CROP_SHAPE:
+        raise InputError("Faces must be 92 × 112 crops, as `find_faces` and `crop_face` give.")
+    return crops
+
+
+def _photos_of(people: np.ndarray, each: int) -> np.ndarray:
+    """The indices of these ORL people's first photos."""
+    return np.add.outer(people * EACH, np.arange(each)).ravel()
+
+
+def _spread(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]
+
+
+def _top_likeness(outputs: Outputs) -> np.ndarray:
+    return outputs.likeness[np.arange(len(outputs.scores)), outputs.scores.argmax(axis=1)]

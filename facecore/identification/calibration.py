@@ -1,0 +1,76 @@
+"""What a camera and a room add to a face: taking it off, and putting it on strangers.
+
+Photos from one camera are alike whoever they show. So ORL strangers, as they are, would be far too
+easy to reject, and a threshold set on them would let real strangers in.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facecore.arrays import to_grey_levels
+from facecore.data.detection import CROP_SHAPE
+
+DARK = np.float32(8)
+"""Added to grey levels before the logarithm, which would otherwise blow up the noise in shadows."""
+TAIL = 0.1
+
+_down, _across = np.meshgrid(*(np.linspace(-1, 1, n) for n in CROP_SHAPE), indexing="ij")
+_radius = np.hypot(_across / 0.92, (_down + 0.15) / 1.2).astype(np.float32)
+HEAD = 1 / (1 + np.exp(25 * (_radius - 1)))
+"""1 in the oval that a head fills, and 0 on the wall behind it."""
+FADE = 1 / (1 + np.exp(12 * (_radius - 1)))
+"""The same oval with a softer rim, which no filter takes for an edge."""
+
+
+def evened(crop: np.ndarray) -> np.ndarray:
+    """Only the fine detail of the head, at a standard contrast.
+
+    Light multiplies a face and varies slowly, so subtracting a blurred logarithm removes it.
+    """
+    log = np.log(crop + DARK)
+    detail = log - cv2.GaussianBlur(log, (0, 0), 1.5)
+    # Half of the face's mean power is the floor, or the noise on a smooth cheek would be blown up.
+    power = np.maximum(cv2.blur(detail**2, (15, 15)), np.average(detail**2, weights=FADE) / 2)
+    return to_grey_levels(128 + 115 * FADE * np.tanh(detail / (2 * np.sqrt(power) + 1e-3)))
+
+
+def dressed(face: np.ndarray, model: np.ndarray) -> np.ndarray:
+    """A face with the grey levels of another crop, and in front of that crop's wall."""
+    counts = np.bincount(face.ravel(), minlength=256)
+    ranks = np.minimum(counts.cumsum() - (counts + 1) // 2, face.size - 1)
+    matched = np.sort(model, axis=None)[ranks][face]
+    return to_grey_levels(HEAD * matched + (1 - HEAD) * model)
+
+
+@dataclass(frozen=True)
+class Strangers:
+    """The likeness that each photo of someone left out of a fit had to its top-scoring person.
+
+    made: of ORL people, dressed as the enrolled photos. real: of enrolled people; may be empty.
+    """
+
+    made: np.ndarray
+    real: np.ndarray
+
+    def threshold(self, rate: float) -> float:
+        """The stricter of the two groups' thresholds.
+
+        The real ones can raise it only so far, since one person may be enrolled under two names.
+        """
+        made = exceeded_by(self.made, rate)
+        if not len(self.real):
+            return made
+        most = exceeded_by(self.made, rate / 10)
+        return float(np.clip(np.quantile(self.real, 1 - rate), made, most))
+
+
+def exceeded_by(values: np.ndarray, rate: float) -> float:
+    """The level that this share of such values exceeds.
+
+    A few hundred values cannot show one in a thousand, so the top tenth is taken as exponential.
+    """
+    start = np.quantile(values, 1 - max(rate, TAIL))
+    excess = np.maximum(values - start, 0).mean() / TAIL
+    return float(start + excess * np.log(max(TAIL / rate, 1)))
