@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,6 +12,7 @@ from facecore.evaluation.cache import Cache
 from facecore.evaluation.sweep import READY, axes, with_value
 from facecore.experiment import SECTIONS
 from facecore.presets import describe, preset_of
+from tests.conftest import ROOT
 
 
 def counting(monkeypatch, owner, name):
@@ -129,6 +132,13 @@ def test_ready_made_sweeps_suit_any_starting_point(ready, preset):
     base = ready.prepare(Experiment().using(PRESETS[preset]).changed({"split": "k-fold"}))
     swept = [with_value(base, ready.path, value).flat()[ready.path] for value in ready.values]
     assert swept == ready.values
+
+
+def test_a_version_1_file_opens_whole():
+    text = (ROOT / "tests" / "fixtures" / "experiment-v1.json").read_text()
+    opened = Experiment.model_validate_json(text).model_dump()
+    for name, stored in json.loads(text).items():
+        assert stored.items() <= opened[name].items() if isinstance(stored, dict) else stored == opened[name]
 
 
 def test_methods_get_readable_names():
