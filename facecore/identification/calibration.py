@@ -37,11 +37,21 @@ def evened(crop: np.ndarray) -> np.ndarray:
 
 
 def dressed(face: np.ndarray, model: np.ndarray) -> np.ndarray:
-    """A face with the grey levels of another crop, and in front of that crop's wall."""
+    """A face with the focus and the grey levels of another crop, and in front of its wall."""
+    softer = [face, *(cv2.GaussianBlur(face, (0, 0), sigma) for sigma in (0.7, 1, 1.5, 2, 3))]
+    wanted = _sharpness(model)
+    face = min(softer, key=lambda image: abs(_sharpness(image) - wanted))
     counts = np.bincount(face.ravel(), minlength=256)
     ranks = np.minimum(counts.cumsum() - (counts + 1) // 2, face.size - 1)
     matched = np.sort(model, axis=None)[ranks][face]
     return to_grey_levels(HEAD * matched + (1 - HEAD) * model)
+
+
+def _sharpness(crop: np.ndarray) -> float:
+    """The strength of the fine detail in the middle of a face, over that of the coarser detail."""
+    middle = crop[24:-16, 18:-18].astype(np.float32)
+    fine, medium, coarse = (cv2.GaussianBlur(middle, (0, 0), sigma) for sigma in (0.7, 1.5, 3))
+    return float(np.abs(fine - medium).mean() / (np.abs(medium - coarse).mean() + 1e-3))
 
 
 @dataclass(frozen=True)
@@ -57,12 +67,13 @@ class Strangers:
     def threshold(self, rate: float) -> float:
         """The stricter of the two groups' thresholds.
 
-        The real ones can raise it only so far, since one person may be enrolled under two names.
+        A few real ones can raise it only so far: they may be one person under two names.
         """
         made = exceeded_by(self.made, rate)
         if not len(self.real):
             return made
-        most = exceeded_by(self.made, rate / 10)
+        gap = max(np.median(self.real) - np.median(self.made), 0)
+        most = exceeded_by(self.made, rate / 10) + gap
         return float(np.clip(np.quantile(self.real, 1 - rate), made, most))
 
 

@@ -77,16 +77,24 @@ def test_a_dressed_face_keeps_its_features_and_takes_the_wall():
     assert np.abs(made.astype(int) - model)[HEAD < 0.01].max() <= 1
 
 
+def test_a_dressed_face_takes_the_focus():
+    face, model = orl_crops()[[0, 200]]
+    sharp, soft = (dressed(face, m) for m in (model, cv2.GaussianBlur(model, (0, 0), 2)))
+    detail = [np.abs(cv2.Laplacian(crop, cv2.CV_32F))[HEAD > 0.99].mean() for crop in (sharp, soft)]
+    assert detail[1] < detail[0] / 2
+
+
 @pytest.mark.parametrize("rate", [0.001, 0.01, 0.1, 0.5])
 def test_the_tail_is_exact_for_exponential_values(rate):
     values = np.random.default_rng(0).exponential(size=20_000)
     assert exceeded_by(values, rate) == pytest.approx(-np.log(rate), rel=0.05)
 
 
-def test_real_strangers_only_raise_the_threshold_and_only_so_far():
+def test_real_strangers_raise_the_threshold_but_a_few_only_so_far():
     made = np.random.default_rng(0).normal(size=200)
-    low, alone, high = (Strangers(made, np.array(r)).threshold(0.01) for r in ([-9], [], [99]))
-    assert low == alone < high < 5
+    groups = [-9], [], [0, 0, 99], [9, 9, 9]
+    low, alone, few, all_ = (Strangers(made, np.array(real)).threshold(0.01) for real in groups)
+    assert low == alone < few < 5 and all_ == 9
 
 
 def test_the_starting_gallery_knows_its_people_in_larger_pictures(placed):
