@@ -1,7 +1,7 @@
 """The sets on offer, the caches that visitors share, and the queues that bound real work."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import TypeVar
 
@@ -9,7 +9,7 @@ import streamlit as st
 
 from dashboard import server
 from dashboard.text import duration
-from dashboard.visitor import visitor
+from dashboard.visitor import trim_caches, visitor
 from facecore import Experiment, FaceSet, Gallery, InputError, Recipe, Runner, load_faces
 from facecore.data import Face
 from facecore.evaluation.cache import Cache
@@ -29,7 +29,7 @@ VERDICTS = Cache(30 * server.MB)
 # Each kind of work has its own queue, so that a long sweep or upload never holds up a quick answer.
 _QUEUES = {
     name: ThreadPoolExecutor(workers, name)
-    for name, workers in (("quick", 2), ("slow", 1), ("sets", 1), ("photos", 1))
+    for name, workers in (("quick", 2), ("slow", 1), ("sets", 1), ("photos", 1), ("reports", 1))
 }
 
 
@@ -76,16 +76,26 @@ def queue_for(seconds: float) -> str:
     return "quick" if seconds < QUICK else "slow"
 
 
-def queued(work: Callable[[], T], queue: str, waiting: Callable[[], None] = lambda: None) -> T:
+def submit(work: Callable[[], T], queue: str) -> Future[T]:
+    return _QUEUES[queue].submit(work)
+
+
+def waited(future: Future[T], waiting: Callable[[], None] = lambda: None) -> T:
+    while not wait([future], 0.2).done:
+        st.session_state.get("visitor")  # where Streamlit stops a run that is out of date
+        waiting()
+    return future.result()
+
+
+def queued(work: Callable[[], T], queue: str) -> T:
     """Do `work` when its turn comes. If the visitor moves on first, it leaves the queue."""
-    future = _QUEUES[queue].submit(work)
+    most = visitor().limits.all_caches
+    future = submit(work, queue)
     try:
-        while not wait([future], 0.2).done:
-            st.session_state.get("visitor")  # where Streamlit stops a run that is out of date
-            waiting()
-        return future.result()
+        return waited(future)
     finally:
         future.cancel()
+        trim_caches(most)
 
 
 def _matchers(gallery: Gallery) -> Cache:

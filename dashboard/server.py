@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 
 from dashboard.charts.results import confusion
 from facecore import Experiment, FaceSet, run
+from facecore.data.limits import MAX_PIXELS, MB
 
-MB = 10**6
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 FORWARDING = (
     "forwarded",
@@ -41,19 +41,23 @@ launch = Launch()
 
 
 class Limits(NamedTuple):
-    """Seconds for a request and for one fit; then bytes."""
+    """Seconds for a request and for one fit; pixels decoded at once; then bytes."""
 
     seconds: float
     fit_seconds: float
+    pixels: int
     fit_memory: int
     results: int
     visitor_uploads: int
     visitor_cache: int
-    all_visitors: int
+    all_uploads: int
+    all_caches: int
 
 
-OWN_MACHINE = Limits(7200, 900, 3000 * MB, 400 * MB, 1500 * MB, 400 * MB, 4000 * MB)
-SHARED = Limits(600, 30, 250 * MB, 30 * MB, 200 * MB, 60 * MB, 800 * MB)
+OWN_MACHINE = Limits(
+    7200, 900, MAX_PIXELS, 3000 * MB, 400 * MB, 1500 * MB, 400 * MB, 4000 * MB, 1500 * MB
+)
+SHARED = Limits(600, 30, 26 * 10**6, 250 * MB, 30 * MB, 200 * MB, 60 * MB, 500 * MB, 150 * MB)
 
 
 def comes_from_this_machine(headers: Mapping[str, str], address: str | None) -> bool:

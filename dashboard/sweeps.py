@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from dashboard.charts.plots import Line, lines
 from facecore import Experiment, InputError, Result
 from facecore.evaluation import metrics
 from facecore.evaluation.comparison import figures
-from facecore.evaluation.sweep import spread, with_value
+from facecore.evaluation.sweep import spread, with_values
 from facecore.experiment import Setting
 
 MOST_VALUES, MOST_CELLS = 400, 1000
@@ -75,28 +76,33 @@ def _expand(setting: Setting, first: Any, last: Any, step: Any) -> list[Any]:
     return [setting.type(round(low + i * step, 10)) for i in range(count)]
 
 
-class Sweep(NamedTuple):
-    """`cells` maps a name to (its curve, its value, its experiment)."""
+class Curve(NamedTuple):
+    """An experiment, and the values that set this curve apart."""
 
-    x: Setting
-    cells: dict[str, tuple[str, Any, Experiment]]
+    base: Experiment
+    values: Mapping[str, Any] = {}
 
-    @classmethod
-    def over(cls, x: Setting, values: list[Any], curves: Mapping[str, Experiment]) -> "Sweep":
-        if len(values) * len(curves) > MOST_CELLS:
-            raise InputError(
-                f"That is {len(values) * len(curves):,} experiments; the limit is {MOST_CELLS:,}."
-            )
-        cells = {}
-        for value in values:
-            for curve, base in curves.items():
-                name = f"{curve}, " * (len(curves) > 1) + f"{x.param.label} {x.param.show(value)}"
-                cells[name] = curve, value, with_value(base, x.path, value)
-        return cls(x, cells)
+
+class Sweep:
+    """Each point has a name. `cells` gives its experiment, or why there is none."""
+
+    def __init__(self, x: Setting, values: list[Any], curves: Mapping[str, Curve]) -> None:
+        if not 0 < len(values) * len(curves) <= MOST_CELLS:
+            raise InputError(f"Choose values and curves that make 1 to {MOST_CELLS:,} experiments.")
+        self.x = x
+        self.points: dict[str, tuple[str, Any]] = {}
+        self.cells: dict[str, Experiment | str] = {}
+        for value, (label, curve) in product(values, curves.items()):
+            name = f"{label}, " * (len(curves) > 1) + f"{x.param.label} {x.param.show(value)}"
+            self.points[name] = label, value
+            try:
+                self.cells[name] = with_values(curve.base, {**curve.values, x.path: value})
+            except InputError as error:
+                self.cells[name] = str(error)
 
     @property
     def experiments(self) -> dict[str, Experiment]:
-        return {name: cell[2] for name, cell in self.cells.items()}
+        return {name: cell for name, cell in self.cells.items() if not isinstance(cell, str)}
 
     @property
     def x_label(self) -> str:
@@ -108,7 +114,7 @@ class Sweep(NamedTuple):
     def figure(self, results: Mapping[str, Result], measure: Measure) -> go.Figure:
         points: dict[str, list[tuple]] = {}
         for name, result in results.items():
-            (curve, value, _), values = self.cells[name], measure.of_splits(result)
+            (curve, value), values = self.points[name], measure.of_splits(result)
             points.setdefault(curve, []).append(
                 (self.place(value), np.mean(values), min(values), max(values))
             )
@@ -123,7 +129,7 @@ class Sweep(NamedTuple):
 
     def table(self, results: Mapping[str, Result]) -> pd.DataFrame:
         return pd.DataFrame(
-            {"Curve": self.cells[name][0], self.x_label: self.place(self.cells[name][1])}
+            {"Curve": self.points[name][0], self.x_label: self.place(self.points[name][1])}
             | figures(result)
             | {"Equal error rate (%)": 100 * result.equal_error_rate}
             for name, result in results.items()

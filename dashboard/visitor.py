@@ -34,14 +34,8 @@ class Visitor:
     def room(self) -> int:
         """The bytes that this visitor may still bring, under their own limit and the server's."""
         with _lock:
-            # A set of one's own comes with a cache, which is counted before it fills.
-            taken = sum(
-                v.brought + v.verdicts.bytes + (v.limits.visitor_cache if v.sets else v.work.bytes)
-                for v in _everyone
-            )
-        return max(
-            0, min(self.limits.visitor_uploads - self.brought, self.limits.all_visitors - taken)
-        )
+            left = self.limits.all_uploads - sum(other.brought for other in _everyone)
+        return max(0, min(self.limits.visitor_uploads - self.brought, left))
 
     def check_room(self, size: int) -> None:
         if size > (room := self.room()):
@@ -54,7 +48,8 @@ class Visitor:
     def forget(self, key: str = "") -> None:
         """Drop a set, if one is named, and all that was computed from what the visitor brought."""
         self.sets.pop(key, None)
-        self.work, self.verdicts = Cache(self.limits.visitor_cache), Cache(self.limits.results)
+        self.work.clear()
+        self.verdicts.clear()
 
     def take(self, purpose: str, widget: str) -> dict[str, bytes]:
         """Move an upload widget's files here, by name, in place of the last for that purpose."""
@@ -71,6 +66,14 @@ class Visitor:
                 taken[f"copy {len(taken)} of {file.name}"] = data
         self.uploads[purpose] = taken
         return taken
+
+
+def trim_caches(most: int) -> None:
+    """Keep all visitors' own caches within one bound, by emptying the largest."""
+    with _lock:
+        caches = [cache for one in _everyone for cache in (one.work, one.verdicts)]
+    while sum(cache.bytes for cache in caches) > most:
+        max(caches, key=lambda cache: cache.bytes).clear()
 
 
 def visitor() -> Visitor:

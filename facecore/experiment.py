@@ -58,6 +58,12 @@ class Setting(NamedTuple):
     applies: bool = True
     optional: bool = False  # whether None stands for "all"
 
+    @property
+    def title(self) -> str:
+        """Its label, with its section's."""
+        section = TITLES[self.path.partition(".")[0]]
+        return f"{section}: {self.param.label}" if "." in self.path else section
+
 
 class Recipe(Frozen):
     """A method: the four stages, without data or a split."""

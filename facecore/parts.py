@@ -122,7 +122,7 @@ class Part(BaseEstimator):
     def __init_subclass__(cls, kind: str = "", label: str = "") -> None:
         super().__init_subclass__()
         dataclasses.dataclass(cls, eq=False, repr=False)
-        declared = [f for f in dataclasses.fields(cls) if f.metadata]  # type: ignore[arg-type]
+        declared = [f for f in vars(cls)["__dataclass_fields__"].values() if f.metadata]
         cls.kind, cls.label = kind, label
         cls.params = {field.name: field.metadata["param"] for field in declared}
         fields: dict[str, Any] = {field.name: _validated(field) for field in declared}
@@ -150,5 +150,6 @@ def _validated(field: dataclasses.Field) -> tuple[Any, Any]:
 
 def one_of(parts: Sequence[type[Part]]) -> GetPydanticSchema:
     """Annotate a `Spec` field as the tagged union of these parts' specs."""
-    union = Annotated[reduce(or_, [part.spec for part in parts]), Field(discriminator="kind")]
+    specs: Any = reduce(or_, [part.spec for part in parts])
+    union: Any = Annotated[specs, Field(discriminator="kind")]
     return GetPydanticSchema(lambda _, handler: handler.generate_schema(union))

@@ -96,6 +96,15 @@ def test_a_link_to_an_upload_names_the_set():
     assert "Class 4b" in app.warning[0].value and not app.metric
 
 
+def test_a_sweep_leaves_out_cells_whose_label_would_be_wrong():
+    query = (
+        "classifier=svm&sweep.x=classifier.gamma&sweep.x.values=0.1,1&sweep.by=classifier.kernel"
+    )
+    app = visit(query, "sweep", numbers=True)
+    assert "Linear" in app.warning[0].value
+    assert set(app.dataframe[0].value["Curve"]) == {"Polynomial", "RBF", "Sigmoid"}
+
+
 def test_one_failing_cell_does_not_sink_a_comparison():
     app = visit("split.train=1&compare.methods=eigenfaces&compare.methods=fisherfaces", "compare")
     assert "Fisherfaces" in app.warning[0].value

@@ -138,7 +138,11 @@ def test_a_version_1_file_opens_whole():
     text = (ROOT / "tests" / "fixtures" / "experiment-v1.json").read_text()
     opened = Experiment.model_validate_json(text).model_dump()
     for name, stored in json.loads(text).items():
-        assert stored.items() <= opened[name].items() if isinstance(stored, dict) else stored == opened[name]
+        assert (
+            stored.items() <= opened[name].items()
+            if isinstance(stored, dict)
+            else stored == opened[name]
+        )
 
 
 def test_methods_get_readable_names():

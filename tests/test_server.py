@@ -32,7 +32,7 @@ def test_anyone_else_is_not(headers):
 
 def test_uploads_are_bounded_for_each_and_for_all_and_freed(monkeypatch):
     monkeypatch.setattr(visitor, "_everyone", type(visitor._everyone)())
-    limits = server.SHARED._replace(visitor_uploads=1000, all_visitors=1500)
+    limits = server.SHARED._replace(visitor_uploads=1000, all_uploads=1500)
     first, second = visitor.Visitor(limits), visitor.Visitor(limits)
     visitor._everyone.update([first, second])
     with pytest.raises(InputError, match="left for you"):
@@ -42,6 +42,16 @@ def test_uploads_are_bounded_for_each_and_for_all_and_freed(monkeypatch):
     del first
     gc.collect()
     assert second.room() > 900
+
+
+def test_visitors_caches_are_bounded_together(monkeypatch):
+    monkeypatch.setattr(visitor, "_everyone", type(visitor._everyone)())
+    small, large = visitor.Visitor(server.SHARED), visitor.Visitor(server.SHARED)
+    visitor._everyone.update([small, large])
+    small.work.get("key", lambda: np.zeros(10_000, "u1"))
+    large.work.get("key", lambda: np.zeros(90_000, "u1"))
+    visitor.trim_caches(95_000)
+    assert "key" in small.work and "key" not in large.work
 
 
 def test_the_launcher_explains_a_set_that_needs_an_answer(data):

@@ -60,7 +60,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if key in visitor().sets:
         st.button(
             "Remove",
-            on_click=data_loading.forget,
+            on_click=data_loading.remove,
             args=[key],
             icon=":material/delete:",
             help="Frees its memory.",

@@ -31,7 +31,7 @@ with st.sidebar:
 display.tabs(
     {
         "Identify": partial(identification.panel, gallery, method, rate),
-        "Enrol": partial(enrolment.panel, gallery),
+        "Enrol": enrolment.panel,
         "Gallery": partial(enrolled.panel, gallery),
     },
     "task",

@@ -10,6 +10,7 @@ from dashboard.components.controls import select
 from dashboard.components.sidebar import sidebar
 from dashboard.text import plain
 from facecore.evaluation.estimate import estimate
+from facecore.evaluation.fitting import Fitting
 from facecore.evaluation.walk import Walk
 from facecore.experiment import STAGES, TITLES
 
@@ -65,18 +66,21 @@ else:
         "A training face." if face in fold.train else "This face takes no part in the experiment."
     )
 
-key = ("walk", faces.digest, experiment.recipe, experiment.seed, fold.key)
+key = "walk", Fitting(experiment, faces, runner.work).key(fold)
 needs = estimate(experiment, faces, folds, 1).longest
 if key not in runner.work and not jobs.go_ahead("inside", hash(key), needs):
     st.stop()
 
 
 def exhibits_of(stage: str) -> list:
-    return runner.work.get(key, lambda: Walk(experiment, faces, fold)).exhibits(stage, image)
+    walk = runner.work.get(key, lambda: Walk(experiment, faces, fold))
+    return walk.exhibits(stage, image, experiment.classifier.values)
 
 
 def show(stage: str) -> None:
-    work = partial(runner.work.get, (key, stage, image.tobytes()), partial(exhibits_of, stage))
+    work = partial(
+        runner.work.get, (key, stage, face, experiment.classifier), partial(exhibits_of, stage)
+    )
     with st.spinner("Drawing…"):
         shown = compute.queued(work, compute.queue_for(needs * (key not in runner.work)))
     st.caption(getattr(experiment, stage).part.summary())

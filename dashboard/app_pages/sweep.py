@@ -25,7 +25,7 @@ def so_far(outcomes: jobs.Outcomes) -> None:
 
 outcomes = jobs.run_all("sweep", named.values(), so_far)
 results = jobs.finished(named, outcomes)
-jobs.report_failures(named, outcomes)
+jobs.report_failures(sweep.cells, outcomes)
 if not results:
     st.stop()
 

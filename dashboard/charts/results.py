@@ -1,7 +1,5 @@
 """Charts of one result, or of several on the same splits."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,9 +8,8 @@ from dashboard.charts.base import BLUE, ORANGE, axis, colour, figure, mark, symb
 from dashboard.charts.plots import Line, bars, lines
 from facecore import Result
 from facecore.evaluation import metrics
+from facecore.evaluation.comparison import Results
 from facecore.exhibits import Bars
-
-Results = Mapping[str, Result]
 
 
 def cmc(results: Results) -> go.Figure:

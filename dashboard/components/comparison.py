@@ -1,7 +1,5 @@
 """The Compare page's views of several results."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -11,12 +9,11 @@ from dashboard.charts import results as charts
 from dashboard.components import display, jobs
 from dashboard.components.controls import pick
 from dashboard.text import counted, plain
-from facecore import Experiment, Recipe, Result
+from facecore import Experiment, Recipe
 from facecore.evaluation import comparison
+from facecore.evaluation.comparison import Results
 from facecore.experiment import SECTIONS
 from facecore.preprocessing import Preprocessing
-
-Results = Mapping[str, Result]
 
 
 def significance(results: Results) -> None:

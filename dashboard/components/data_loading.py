@@ -1,5 +1,6 @@
 """From uploaded files to a set in the visitor's state, asking where they are ambiguous."""
 
+from concurrent.futures import CancelledError
 from functools import partial
 from typing import Any
 
@@ -21,17 +22,52 @@ QUESTIONS = {
 }
 
 
+class Reading:
+    """A set being read. It carries on across the page's runs, until it ends or is stopped."""
+
+    def __init__(self, answers: dict[str, Any]) -> None:
+        own = visitor()
+        self.answers, self.done, self.total, self.stopped = answers, 0, 1, False
+        limits: dict[str, Any] = {"max_bytes": own.room(), "max_pixels": own.limits.pixels}
+        work = partial(load_faces, own.uploads["set"], progress=self._note, **limits, **answers)
+        self.future = compute.submit(work, "sets")
+
+    def _note(self, done: int, total: int) -> None:
+        if self.stopped:
+            raise CancelledError
+        self.done, self.total = done, total
+
+
+def _stop() -> None:
+    if reading := st.session_state.pop("reading", None):
+        reading.stopped = True
+        reading.future.cancel()
+
+
+def _start(answers: dict[str, Any]) -> None:
+    _stop()
+    st.session_state.update(answers=answers, problem=None)
+    if "set" in visitor().uploads:
+        st.session_state.reading = Reading(answers)
+
+
 def _arrived(_: object) -> None:
-    st.session_state.update(answers={}, reading=True, problem=None, latest=None)
+    st.session_state.latest = None
+    _start({})
 
 
 def _answer(parameter: str, value: Any) -> None:
-    if value is not None:
-        st.session_state.answers[parameter] = value
-        st.session_state.update(reading=True, problem=None)
+    _start(st.session_state.answers | {parameter: value})
 
 
-def forget(key: str) -> None:
+def remove(key: str) -> None:
+    """Free a set, with the files that it came from."""
+    if key == st.session_state.get("latest"):
+        visitor().uploads.pop("set", None)
+    _forget(key)
+
+
+def _forget(key: str) -> None:
     """Free a set, and every result that holds on to it."""
     visitor().forget(key)
     for name in [name for name in st.session_state if str(name).startswith("outcomes:")]:
@@ -65,9 +101,9 @@ def loader() -> None:
             help=about,
         )
     place = st.container()
-    if st.session_state.get("reading") and "set" in visitor().uploads:
+    if "reading" in st.session_state:
         with place:
-            _read()
+            _await(st.session_state.reading)
     problem = st.session_state.get("problem")
     if isinstance(problem, Question):
         _ask(problem)
@@ -77,30 +113,29 @@ def loader() -> None:
             st.button("Answer again", on_click=_arrived, args=[None], help="Forgets your answers.")
 
 
-def _read() -> None:
-    own, bar = visitor(), st.progress(0, "Reading…")
-    answers, done = dict(st.session_state.answers), [0, 1]
-
-    def note(*progress: int) -> None:
-        done[:] = progress
+def _await(reading: Reading) -> None:
+    line = st.container(horizontal=True, vertical_alignment="bottom")
+    own, bar = visitor(), line.progress(0, "Reading…")
+    line.button("Stop", on_click=_stop, help="Gives up on these files.")
 
     def show() -> None:
-        bar.progress(
-            done[0] / done[1], f"Reading… {done[0]:,} of {done[1]:,}" if done[0] else "Reading…"
-        )
+        if reading.done:
+            bar.progress(
+                reading.done / reading.total, f"Reading… {reading.done:,} of {reading.total:,}"
+            )
 
-    work = partial(load_faces, own.uploads["set"], max_bytes=own.room(), progress=note, **answers)
     try:
-        faces = compute.queued(work, "sets", show)
+        faces = compute.waited(reading.future, show)
         own.check_room(faces.images.nbytes)
     except InputError as error:
-        st.session_state.update(reading=False, problem=error.with_traceback(None))
-        bar.empty()
-        return
+        st.session_state.problem = error.with_traceback(None)
+        _stop()
+        st.rerun()
+    _stop()
     if st.session_state.latest not in (None, faces.digest):
-        forget(st.session_state.latest)
-    own.sets[faces.digest], own.loading[faces.digest] = faces, answers
-    st.session_state.update(reading=False, latest=faces.digest)
+        _forget(st.session_state.latest)
+    own.sets[faces.digest], own.loading[faces.digest] = faces, reading.answers
+    st.session_state.latest = faces.digest
     _adopt(faces)
     st.rerun()
 

@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from dashboard import server
+from dashboard import compute, server
 from dashboard.charts import verdicts
 from dashboard.export import report, tables
 from dashboard.text import plain
@@ -84,7 +84,9 @@ def report_download(
     loading = visitor().loading.get(key, {} if key == "orl" else server.launch.loading)
     download(
         "Download report",
-        lambda: report.bundle(title, results, blocks(), loading),
+        lambda: compute.submit(
+            lambda: report.bundle(title, results, blocks(), loading), "reports"
+        ).result(),
         "face-lab-report.zip",
         "A zip: a report that opens offline, each face's prediction, the experiment as JSON, and a "
         "script that gives the same numbers.",

@@ -13,7 +13,6 @@ from dashboard.text import counted, plain
 from facecore import Gallery
 from facecore.exhibits import Pictures
 from facecore.identification.gallery import ORL_PEOPLE
-from facecore.identification.photos import MAX_NAME
 
 
 def panel(gallery: Gallery) -> None:
@@ -67,7 +66,7 @@ def _person(gallery: Gallery, name: str) -> None:
                 )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         new = st.text_input(
-            "New name", name, MAX_NAME, help="Another person's name joins the two.", width=320
+            "New name", name, help="Another person's name joins the two.", width=320
         )
         merge = new != name and new in gallery.people
         if st.button("Join the two" if merge else "Rename", help="Keeps all of the photos."):

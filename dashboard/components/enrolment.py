@@ -10,10 +10,10 @@ from dashboard.charts import cards
 from dashboard.components import photos
 from dashboard.components.gallery_store import edit
 from dashboard.text import counted, plain
-from facecore import FaceSet, Gallery, InputError
+from facecore import FaceSet, InputError
 from facecore.exhibits import Pictures
-from facecore.identification.gallery import photo_from
-from facecore.identification.photos import MAX_NAME, MAX_PHOTOS, Photo, clean_name
+from facecore.identification.gallery import crop_of
+from facecore.identification.photos import MAX_PHOTOS, Photo, clean_name
 
 MOST_WAITING = 100
 
@@ -24,7 +24,7 @@ def enrol(name: str, crops: list[np.ndarray]) -> bool:
     return "gallery_problem" not in st.session_state
 
 
-def panel(gallery: Gallery) -> None:
+def panel() -> None:
     waiting: list[photos.Seen] = st.session_state.setdefault("waiting", [])
 
     def keep(seen: photos.Seen) -> None:
@@ -41,7 +41,7 @@ def panel(gallery: Gallery) -> None:
             st.warning(plain(problem), icon=":material/no_accounts:")
     with right:
         _waiting(waiting)
-    _sets(gallery)
+    _sets()
 
 
 def _waiting(waiting: list[photos.Seen]) -> None:
@@ -49,7 +49,7 @@ def _waiting(waiting: list[photos.Seen]) -> None:
     st.html(cards.row(Pictures(crops, [seen.name for seen in waiting if len(seen.faces) == 1]), 80))
     chosen = [_which(seen) for seen in waiting if len(seen.faces) > 1]
     about = "A name that is already enrolled gets these photos as well."
-    st.text_input("Name", max_chars=MAX_NAME, key="name", help=about, persist_state="page")
+    st.text_input("Name", key="name", help=about, persist_state="page")
     with st.container(horizontal=True):
         ready = bool(waiting) and all(crop is not None for crop in chosen)
         label = f"Enrol {counted(len(waiting), 'photo')}" if waiting else "Enrol"
@@ -89,7 +89,7 @@ def _which(seen: photos.Seen) -> np.ndarray | None:
     return seen.faces[numbers.index(chosen)].crop if chosen else None
 
 
-def _sets(gallery: Gallery) -> None:
+def _sets() -> None:
     sets = {key: faces for key, faces in compute.sets().items() if key != "orl"}
     st.subheader("Or enrol a whole set", anchor=False)
     if not sets:
@@ -98,32 +98,23 @@ def _sets(gallery: Gallery) -> None:
         )
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        about = "A name that someone else already has gets the set's name added."
+        about = "A name that someone else already has gets a number added."
         key = st.selectbox(
             "Set", sets, format_func=lambda key: sets[key].name, help=about, width=320
         )
         clicked = st.button("Enrol the set", help="Finds and cuts out every face.")
     if clicked:
-        _enrol_set(sets[key], gallery)
+        _enrol_set(sets[key])
 
 
-def _enrol_set(faces: FaceSet, gallery: Gallery) -> None:
-    bar, found = st.progress(0, "Finding the faces…"), []
-    taken, there = set(gallery.people), {photo.crop.tobytes() for photo in gallery.photos.values()}
-    try:
-        for index in range(min(len(faces), MAX_PHOTOS + 1)):
-            photo = compute.queued(partial(photo_from, faces, index), "photos")
-            if photo.crop.tobytes() not in there:
-                name = (
-                    clean_name(f"{photo.name} ({faces.name})")
-                    if photo.name in taken
-                    else photo.name
-                )
-                found.append(Photo(name, photo.crop))
-            if index % 10 == 0:
-                bar.progress(index / len(faces), f"Finding the faces… {index:,} of {len(faces):,}")
-    except InputError as error:
-        bar.error(plain(error))
+def _enrol_set(faces: FaceSet) -> None:
+    if len(faces) > MAX_PHOTOS:
+        st.error(f"A gallery holds at most {MAX_PHOTOS:,} photos.")
         return
-    edit(lambda gallery: gallery.add(found), f"Enrolled {counted(len(found), 'photo')}.")
+    bar, crops = st.progress(0, "Finding the faces…"), []
+    for index in range(len(faces)):
+        crops.append(compute.queued(partial(crop_of, faces, index), "photos"))
+        if index % 10 == 0:
+            bar.progress(index / len(faces), f"Finding the faces… {index:,} of {len(faces):,}")
+    edit(lambda gallery: gallery.enrol_set(faces, crops), f"Enrolled {faces.name}.")
     st.rerun()

@@ -98,7 +98,10 @@ def _confirm_erase(gallery: Gallery) -> None:
         counted(len(gallery.people), "person", "people"),
         counted(len(gallery.photos), "photo"),
     )
-    st.markdown(f"This deletes {people} and {photos} for good. The ORL sample people come back.")
+    st.markdown(
+        f"This deletes {people} and {photos} for good, with any damaged file that was set aside. "
+        "The ORL sample people come back."
+    )
     with st.container(horizontal=True):
         if st.button("Erase for good", type="primary", help="This cannot be undone."):
             try:
@@ -113,7 +116,9 @@ def _confirm_erase(gallery: Gallery) -> None:
 
 
 def keeping(gallery: Gallery) -> None:
-    about = "Adds the people in a downloaded gallery to this one. Nothing here is removed."
+    about = (
+        "Adds the people in a downloaded gallery to this one. No one whom you enrolled is removed."
+    )
     upload(st.file_uploader, "Restore a gallery", "gallery", _restore, type="zip", help=about)
     with st.container(horizontal=True):
         _download(gallery, "Download gallery")

@@ -15,7 +15,6 @@ from dashboard.text import plain
 from facecore import PRESETS, Gallery, InputError, Recipe, load_faces
 from facecore.exhibits import Pictures
 from facecore.identification.gallery import Match
-from facecore.identification.photos import MAX_NAME
 
 # ORL images that are not enrolled. The last shows someone who is not, either.
 SAMPLES = {"Sample 1": 57, "Sample 2": 97, "Sample 3": 217, "Stranger": 377}
@@ -122,9 +121,7 @@ def _offer(crop: np.ndarray, number: int) -> None:
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         about = "Enrol this face, then try another photo of the same person."
-        st.text_input(
-            "Who is this?", max_chars=MAX_NAME, key=f"offer:{number}", help=about, width=220
-        )
+        st.text_input("Who is this?", key=f"offer:{number}", help=about, width=220)
         st.form_submit_button("Enrol this face", on_click=accept, type="primary", help=about)
         st.form_submit_button(
             "Try another photo",

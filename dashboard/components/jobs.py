@@ -5,7 +5,7 @@ runner's cache and finished experiments in the session, so the next run carries 
 """
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import partial
 from time import monotonic
 
@@ -15,6 +15,7 @@ from dashboard import compute
 from dashboard.text import counted, duration, plain
 from facecore import Experiment, InputError, Result
 from facecore.evaluation.estimate import Estimate
+from facecore.evaluation.runner import Call
 
 ASK = 6.0  # estimated seconds
 FAILED = "The calculation broke down with these settings. Try less extreme values."
@@ -57,10 +58,11 @@ def run_one(name: str, experiment: Experiment) -> Result:
 
 def _estimate(wanted: list[Experiment], outcomes: Outcomes) -> Estimate:
     total = Estimate()
+    planned: set[Hashable] = set()
     for experiment in wanted:
         if experiment not in outcomes:
             try:
-                needs = compute.runner(experiment).estimate(experiment)
+                needs = compute.runner(experiment).estimate(experiment, planned)
                 compute.check_affordable(needs)
             except InputError as error:
                 outcomes[experiment] = str(error)
@@ -87,7 +89,7 @@ def go_ahead(name: str, job: int, seconds: float, ask: float = ASK) -> bool:
             icon=":material/play_arrow:",
         )
         lead = "Stopped. The rest" if answer else "This"
-        st.markdown(f"{lead} should take at most about {duration(max(seconds, 1))}.")
+        st.markdown(f"{lead} may take about {duration(max(seconds, 1))}, and often takes less.")
     return False
 
 
@@ -104,22 +106,36 @@ def _run(
 ) -> None:
     call = partial(compute.queued, queue=compute.queue_for(needs.seconds))
     progress = _Progress(name, sum(len(compute.runner(e).folds(e)) for e in todo), needs.seconds)
+    batches: dict[Hashable, dict[Experiment, Iterator[Result | str | None]]] = {}
     for experiment in todo:
-        runner, trials = compute.runner(experiment), []
-        try:
-            for trial in runner.trials(experiment, call):
-                trials.append(trial)
+        key = compute.runner(experiment).batch(experiment)
+        batches.setdefault(key, {})[experiment] = _steps(experiment, call)
+    for batch in batches.values():
+        while batch:
+            for experiment, steps in list(batch.items()):
+                if (outcome := next(steps)) is not None:
+                    outcomes[experiment] = outcome
+                    del batch[experiment]
                 progress.advance()
-            outcomes[experiment] = Result(experiment, runner.faces, tuple(trials))
-        except InputError as error:
-            outcomes[experiment] = str(error)
-        except Exception:
-            logging.getLogger(__name__).exception("An experiment failed: %s", experiment.recipe)
-            outcomes[experiment] = FAILED
-        if draw:
-            progress.preview(partial(draw, outcomes))
+                if draw and outcome is not None:
+                    progress.preview(partial(draw, outcomes))
     if progress.shown:
         progress.slot.empty()
+
+
+def _steps(experiment: Experiment, call: Call) -> Iterator[Result | str | None]:
+    """A step for each split. The last gives the outcome."""
+    runner, trials = compute.runner(experiment), []
+    try:
+        for trial in runner.trials(experiment, call):
+            trials.append(trial)
+            done = len(trials) == len(runner.folds(experiment))
+            yield Result(experiment, runner.faces, tuple(trials)) if done else None
+    except InputError as error:
+        yield str(error)
+    except Exception:
+        logging.getLogger(__name__).exception("An experiment failed: %s", experiment.recipe)
+        yield FAILED
 
 
 class _Progress:
@@ -157,14 +173,13 @@ def finished(named: dict[str, Experiment], outcomes: Outcomes) -> dict[str, Resu
     return {name: r for name, e in named.items() if isinstance(r := outcomes.get(e), Result)}
 
 
-def report_failures(named: dict[str, Experiment], outcomes: Outcomes) -> None:
-    """One warning for each cause, naming what it struck."""
+def report_failures(named: Mapping[str, Experiment | str], outcomes: Outcomes) -> None:
+    """One warning for each cause, naming what it struck. Text in `named` is a cause already."""
     causes: dict[str, list[str]] = {}
-    for name, experiment in named.items():
-        if isinstance(cause := outcomes.get(experiment), str):
+    for name, cell in named.items():
+        if isinstance(cause := cell if isinstance(cell, str) else outcomes.get(cell), str):
             causes.setdefault(cause, []).append(name)
     for cause, names in list(causes.items())[:4]:
         more = f" and {len(names) - 3} more" * (len(names) > 3)
-        st.warning(
-            plain(f"No result for {'; '.join(names[:3])}{more}. {cause}"), icon=":material/tune:"
-        )
+        text = f"No result for {'; '.join(names[:3])}{more}. {cause}"
+        st.warning(plain(text), icon=":material/tune:")

@@ -49,8 +49,8 @@ def look(name: str, photo: np.ndarray) -> Seen:
     return Seen(name, faces, marked)
 
 
-def _read(name: str, data: bytes) -> Seen:
-    return look(name, read_image(data, READ_SIDE))
+def _read(name: str, data: bytes, max_pixels: int) -> Seen:
+    return look(name, read_image(data, READ_SIDE, max_pixels))
 
 
 def receive(purpose: str, seen: Callable[[Seen], None], several: bool = False) -> list[str]:
@@ -73,7 +73,7 @@ def receive(purpose: str, seen: Callable[[Seen], None], several: bool = False) -
             f"Looking for faces… {len(waiting)} to go" if several else "Looking for faces…"
         ):
             try:
-                seen(compute.queued(partial(_read, name, data), "photos"))
+                seen(compute.queued(partial(_read, name, data, visitor().limits.pixels), "photos"))
             except InputError as error:
                 problems.append(f"{name}: {error}")
         waiting.pop(name, None)

@@ -9,17 +9,13 @@ from dashboard import state, sweeps
 from dashboard.components import pins
 from dashboard.components.controls import bound, pick, pick_several, select
 from dashboard.components.sidebar import cap, current_faces
-from facecore import Experiment, InputError
-from facecore.evaluation.sweep import READY, axes, spread, with_value
-from facecore.experiment import TITLES, Setting
+from dashboard.sweeps import Curve
+from facecore import Experiment
+from facecore.evaluation.sweep import READY, axes, spread
+from facecore.experiment import Setting
 from facecore.presets import describe
 
 ONE, METHODS = "one", "methods"
-
-
-def _label(setting: Setting) -> str:
-    title = TITLES[setting.path.partition(".")[0]]
-    return title if title == setting.param.label else f"{title}: {setting.param.label}"
 
 
 def _use_ready(name: str | None) -> None:
@@ -68,15 +64,11 @@ def _values(
 
 def choose_sweep(experiment: Experiment) -> tuple[sweeps.Sweep, sweeps.Measure]:
     settings = axes(experiment)
-    labels = {path: _label(setting) for path, setting in settings.items()}
-    x = settings[
-        next(
-            p for p in (state.choice("sweep.x"), *(r.path for r in READY.values())) if p in settings
-        )
-    ]
-    others = {ONE: "One curve", METHODS: "Several methods"} | {
-        p: t for p, t in labels.items() if p != x.path
-    }
+    labels = {path: setting.title for path, setting in settings.items()}
+    paths = state.choice("sweep.x"), *(ready.path for ready in READY.values())
+    x = next(settings[path] for path in paths if path in settings)
+    others = {ONE: "One curve", METHODS: "Several methods"} | labels
+    del others[x.path]
     by = state.choice("sweep.by") if state.choice("sweep.by") in others else ONE
 
     ready, across, curves = st.columns(3)
@@ -103,24 +95,19 @@ def choose_sweep(experiment: Experiment) -> tuple[sweeps.Sweep, sweeps.Measure]:
         bases = _curves(experiment, settings.get(by), by)
     with across:
         values = _values(experiment, x, "sweep.x.values", "Values across", 9)
-    if lacking := [name for name, base in bases.items() if x.path not in axes(base)]:
-        st.info(f"{', '.join(lacking)}: no such parameter to sweep, so left out.")
-    bases = {name: base for name, base in bases.items() if name not in lacking}
-    if not values or not bases:
-        raise InputError("Choose at least one value and one curve.")
-    return sweeps.Sweep.over(x, values, bases), sweeps.MEASURES[measure]
+    return sweeps.Sweep(x, values, bases), sweeps.MEASURES[measure]
 
 
-def _curves(experiment: Experiment, setting: Setting | None, by: str) -> dict[str, Experiment]:
+def _curves(experiment: Experiment, setting: Setting | None, by: str) -> dict[str, Curve]:
     key = "sweep.by.values"
     if setting:
         values, param = _values(experiment, setting, key, "Values of the curves", 3), setting.param
         lead = "" if param.choices else f"{param.label} "
-        return {lead + param.show(v): with_value(experiment, setting.path, v) for v in values}
+        return {lead + param.show(v): Curve(experiment, {by: v}) for v in values}
     if by == METHODS:
         options = pins.options(key)
         chosen = pick_several(
             "Methods", options, key, "Presets and pinned methods.", pins.DEFAULT[:2]
         )
-        return {options[text]: experiment.using(pins.recipe_of(text)) for text in chosen}
-    return {describe(experiment): experiment}
+        return {options[text]: Curve(experiment.using(pins.recipe_of(text))) for text in chosen}
+    return {describe(experiment): Curve(experiment)}

@@ -19,12 +19,11 @@ from dashboard.charts import results as charts
 from dashboard.export.tables import cell_text, to_csv
 from facecore import Experiment, Result
 from facecore.evaluation import comparison
+from facecore.evaluation.comparison import Results
 from facecore.evaluation.sweep import axes
-from facecore.experiment import TITLES
 
 Block: TypeAlias = go.Figure | pd.DataFrame | str  # a str is HTML
 Blocks = Iterator[tuple[str, Block]]
-Results = Mapping[str, Result]
 
 PACKAGES = ("facelab", "numpy", "scipy", "scikit-learn", "opencv-python-headless", "pywavelets")
 PAGE_STYLE = """<style>
@@ -74,13 +73,8 @@ def comparison_blocks(results: Results) -> Blocks:
 
 def _settings(experiment: Experiment) -> dict[str, str]:
     shown = {"Data set": experiment.data.name, "Seed": str(experiment.seed)}
-    for path, setting in axes(experiment).items():
-        if setting.applies:
-            title, label = TITLES[path.partition(".")[0]], setting.param.label
-            shown[label if label == title else f"{title}: {label}"] = setting.param.show(
-                setting.value
-            )
-    return shown
+    applying = (setting for setting in axes(experiment).values() if setting.applies)
+    return shown | {setting.title: setting.param.show(setting.value) for setting in applying}
 
 
 def _common_blocks(results: Results) -> Blocks:
@@ -127,12 +121,15 @@ def page(title: str, results: Results, blocks: Blocks) -> str:
 
 def bundle(title: str, results: Results, blocks: Blocks, loading: Mapping[str, Any]) -> bytes:
     """`loading` holds the options that the set was read with, so that the script reads it alike."""
-    tables = {name: result.predictions() for name, result in results.items()}
-    predictions = pd.concat(tables, names=["Method"]).reset_index(0)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("report.html", page(title, results, blocks))
-        archive.writestr("predictions.csv", to_csv(predictions))
+        with archive.open("predictions.csv", "w") as predictions:
+            for number, (name, result) in enumerate(results.items()):
+                table = result.predictions()
+                table.insert(0, "Method", name)
+                rows = to_csv(table)
+                predictions.write(rows.partition(b"\n")[2] if number else rows)
         for file, result in zip(_files(results), results.values()):
             archive.writestr(file, result.experiment.model_dump_json(indent=2))
         archive.writestr("loading.json", json.dumps(dict(loading)))

@@ -20,9 +20,14 @@ register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit is below a 108-megapixel phone photo.
 
 
-def read_image(path_or_bytes: str | PathLike | bytes, max_side: int | None = None) -> np.ndarray:
-    """An upright uint8 image, grey (h, w) or RGB (h, w, 3), no longer than `max_side` pixels."""
-    return np.array(decode(path_or_bytes, max_side))
+def read_image(
+    path_or_bytes: str | PathLike | bytes, max_side: int | None = None, max_pixels: int = MAX_PIXELS
+) -> np.ndarray:
+    """An upright uint8 image, grey (h, w) or RGB (h, w, 3), no longer than `max_side` pixels.
+
+    `max_pixels` bounds the memory of decoding. It counts a JPEG's pixels after it is reduced.
+    """
+    return np.array(decode(path_or_bytes, max_side, max_pixels))
 
 
 def open_image(source: str | PathLike | bytes) -> Image.Image:
@@ -42,12 +47,19 @@ def open_image(source: str | PathLike | bytes) -> Image.Image:
     return image
 
 
-def decode(source: str | PathLike | bytes, max_side: int | None = None) -> Image.Image:
+def decode(
+    source: str | PathLike | bytes, max_side: int | None = None, max_pixels: int = MAX_PIXELS
+) -> Image.Image:
     """An upright image in mode L or RGB."""
     with refusing(DAMAGED), open_image(source) as opened:
         side = max_side or max(opened.size)
         if side < max(opened.size):
             opened.draft(None, reduced(opened.size, side))
+        if opened.width * opened.height > max_pixels:
+            raise InputError(
+                f"The image has more than the {max_pixels / 1e6:g} megapixels that can be decoded "
+                "here. Save it smaller, or as a JPEG."
+            )
         ImageOps.exif_transpose(opened, in_place=True)
         image = _eight_bit(opened)
         if side < max(image.size):

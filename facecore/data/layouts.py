@@ -13,6 +13,13 @@ NOT_A_NAME = re.compile(r"(session|day|batch|part)[ _-]?\d+|photos|images|pictur
 CAMERA = re.compile(r"(img|dsc|pxl|win_|photo|screenshot|whatsapp)[ _\dfn-]|\d{4}-\d\d-\d\d", re.I)
 COUNTER = re.compile(r"( - copy| copy)?[ ._#-]{0,3}(\(\d+\)|\d+|20\d\d-?\d\d-?\d\d\D.*)?$", re.I)
 LAST_WORD = re.compile(r"[ ._-](?=[^ ._\d-]+$)")
+NUMBER_THEN_WORD = re.compile(r"\d+[ ._-][^ ._\d-]+")
+SHOT = re.compile(
+    r"happy|sad|smil\w*|neutral|normal|angry|surprised?|sleepy|wink|(no|sun)?glasses|hat|mask|dark"
+    r"|(left|right|center)?light|left|right|up|down|front(al)?|side|profile|(in|out)door|[a-z]",
+    re.I,
+)
+WORDS = {"the whole name": None, "the first word": 0, "the last word": -1}
 Parts = tuple[str, ...]
 
 
@@ -25,9 +32,14 @@ def held_out(files: list[str]) -> list[bool]:
     return [has_train and sides[folder] == test for folder in folders]
 
 
-def people(files: list[str], images_per_person: int | None) -> dict[str, str]:
-    """Each file's person. A stray that does not follow the others' pattern is left out."""
-    if images_per_person is None and (named := _by_folder(files) or _by_name(files)):
+def people(
+    files: list[str], images_per_person: int | None, word: str | None = None
+) -> dict[str, str]:
+    """Each file's person. A stray that does not follow the others' pattern is left out.
+
+    `word` is one of `WORDS`, for file names that can be read in several ways.
+    """
+    if images_per_person is None and (named := _by_folder(files) or _by_name(files, word)):
         return named
     return _by_number(files, images_per_person)
 
@@ -106,13 +118,14 @@ def _check_distinct(homes: set[Parts]) -> None:
             )
 
 
-def _by_name(files: list[str]) -> dict[str, str]:
+def _by_name(files: list[str], word: str | None) -> dict[str, str]:
     stems = _stems(files)
     if 2 * sum(bool(CAMERA.match(stem)) for stem in stems.values()) > len(stems):
         return {}
-    if series := _series(stems):
+    names = [COUNTER.sub("", stem, count=1) for stem in stems.values()]
+    if (series := _series(stems)) and not all(NUMBER_THEN_WORD.fullmatch(name) for name in names):
         return _by_field(series)
-    names = _without_last_word([COUNTER.sub("", stem, count=1) for stem in stems.values()])
+    names = _person_words(names, word)
     if len(set(names)) == len(names) < 2 * sum(bool(NUMBER.search(name)) for name in names):
         return {}  # Serial numbers or hashes, not people.
     return one_spelling({file: name for file, name in zip(files, names) if name})
@@ -143,13 +156,23 @@ def _by_field(series: dict[str, list[str]]) -> dict[str, str]:
     return {}
 
 
-def _without_last_word(names: list[str]) -> list[str]:
-    """Drop words that describe the shot, as in ada_happy and bob_happy, but keep surnames."""
+def _person_words(names: list[str], word: str | None) -> list[str]:
+    """Drop a last word that describes the shot, as in ada_happy. Ask if it could be a name."""
     split = {name: LAST_WORD.split(name) for name in names}
-    heads, tails = ({parts[i] for parts in split.values()} for i in (0, -1))
-    if _groups(heads, split) and (_groups(tails, split) or len(split) == len(names)):
-        return [split[name][0] for name in names]
-    return names
+    heads = {parts[0] for parts in split.values()}
+    if word not in WORDS:
+        shots = sum(bool(SHOT.fullmatch(parts[-1])) for parts in split.values() if parts[1:])
+        if len(heads) < len(split) < 2 * shots:
+            word = "the first word"
+        elif _groups(heads, split) or all(map(NUMBER_THEN_WORD.fullmatch, names)):
+            example = max(split, key=lambda name: len(split[name]))
+            raise Question(
+                f"In a file name such as {example}, what is the person?",
+                "label_variable",
+                list(WORDS),
+            )
+    which = WORDS.get(word or "")
+    return names if which is None else [split[name][which] for name in names]
 
 
 def _groups(kinds: Collection, members: Collection) -> bool:

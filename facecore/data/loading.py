@@ -19,7 +19,7 @@ from facecore.data.files import (
     tidy,
 )
 from facecore.data.layouts import IMAGE_SUFFIX
-from facecore.data.limits import MAX_SET_BYTES, refusing
+from facecore.data.limits import MAX_PIXELS, MAX_SET_BYTES, refusing
 from facecore.data.lists import LIST_SUFFIXES, listed_files
 from facecore.data.matrices import load_matrices
 from facecore.data.options import Options, Progress, Shape
@@ -39,6 +39,7 @@ def load_faces(
     shape: Shape | None = None,
     crop: bool | None = None,
     max_bytes: int = MAX_SET_BYTES,
+    max_pixels: int = MAX_PIXELS,
     progress: Progress | None = None,
 ) -> FaceSet:
     """Read a set of labelled faces. docs/data.md lists the layouts.
@@ -46,10 +47,12 @@ def load_faces(
     source: "orl"; the path of a folder, .zip, .mat, .npz, .npy or image list; or uploaded files by
         relative name, in which case nothing is read from disk.
     images_per_person: for images that are only numbered, how many in a row show one person.
-    variable, label_variable: where the images and the people are, in a matrix file or a list.
+    variable, label_variable: where the images and the people are, in a matrix file, a list or
+        file names.
     shape: (height, width) of a matrix's flattened images; other images are scaled to it.
     crop: whether to find the faces and cut them out; by default, where the set needs it.
     max_bytes: the most memory that the images may take.
+    max_pixels: the most that are decoded at once; see `read_image`.
     progress: called with the images done and their total.
 
     Raises a Question if one of the first four options is needed, and InputError for bad input.
@@ -58,7 +61,9 @@ def load_faces(
         raise InputError("The shape must be a height and a width, both above zero.")
     shape = None if shape is None else (int(shape[0]), int(shape[1]))
     report = progress or (lambda done, total: None)
-    options = Options(images_per_person, variable, label_variable, shape, crop, max_bytes, report)
+    options = Options(
+        images_per_person, variable, label_variable, shape, crop, max_bytes, max_pixels, report
+    )
     if isinstance(source, Mapping):
         return _load(_upload_name(source), from_upload(source), options)
     if source == "orl":

@@ -14,4 +14,5 @@ class Options(NamedTuple):
     shape: Shape | None
     crop: bool | None
     max_bytes: int
+    max_pixels: int
     progress: Progress

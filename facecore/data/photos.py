@@ -42,11 +42,11 @@ def load_photos(name: str, files: Files, options: Options) -> FaceSet:
         )
     people, held_out, skipped = _people(name, images, texts, options)
     skipped += [e for e in others if e.file not in texts and not DOCUMENT.search(e.file)]
-    sample = _sample([files[file] for file in people])
+    sample = _sample([files[file] for file in people], options)
     options = options._replace(crop=_needs_crop(sample) if options.crop is None else options.crop)
     side = PHOTO_SIDE if options.crop else 2 * max(options.shape or [WORKING_SIDE])
     entries = [
-        Entry(file, person, is_test, partial(_grey, files[file], side))
+        Entry(file, person, is_test, partial(_grey, files[file], side, options))
         for (file, person), is_test in zip(people.items(), held_out)
     ]
     return gather(name, entries, skipped, _usual_shape(sample), options)
@@ -83,24 +83,24 @@ def _people(
     if not people:
         if name in texts:
             raise InputError(f"No row of {name} holds both an image that is here and a person.")
-        people = layouts.people(images, options.images_per_person)
+        people = layouts.people(images, options.images_per_person, options.label_variable)
         reason = "Its name and place do not say who it shows, as the other files' do."
     skipped += [Skipped(file, reason) for file in images if file not in people]
     return people, layouts.held_out(places or list(people)), skipped
 
 
-def _grey(read: Reader, max_side: int) -> Image.Image:
-    image = decode(read(MAX_IMAGE_BYTES), max_side)
+def _grey(read: Reader, max_side: int, options: Options) -> Image.Image:
+    image = decode(read(MAX_IMAGE_BYTES), max_side, options.max_pixels)
     return image if image.mode == "L" else image.convert("L")
 
 
-def _sample(readers: list[Reader]) -> list[Image.Image]:
+def _sample(readers: list[Reader], options: Options) -> list[Image.Image]:
     """A few readable images from across the set."""
     sample: list[Image.Image] = []
     for part in range(SAMPLE):
         for read in readers[len(readers) * part // SAMPLE : len(readers) * (part + 1) // SAMPLE]:
             with suppress(InputError):
-                sample.append(_grey(read, PHOTO_SIDE))
+                sample.append(_grey(read, PHOTO_SIDE, options))
                 break
     return sample
 

@@ -48,6 +48,10 @@ class Cache:
         with self._lock:
             return key in self._values
 
+    def clear(self) -> None:
+        with self._lock:
+            self._values.clear()
+
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._lock:
             if key in self._values:

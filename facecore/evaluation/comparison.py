@@ -13,6 +13,8 @@ from facecore.evaluation.statistics import corrected_t_test, holm, mcnemar
 
 LEVEL = 0.05
 
+Results = Mapping[str, Result]  # by the names to show
+
 
 class Difference(NamedTuple):
     """`gap` is in accuracy, 0 to 1. `adjusted` is `p` after Holm's correction over all pairs."""
@@ -39,7 +41,7 @@ class Difference(NamedTuple):
         return f"{lead}, but that could be chance ({p})."
 
 
-def ranked(results: Mapping[str, Result]) -> dict[str, Result]:
+def ranked(results: Results) -> dict[str, Result]:
     return dict(sorted(results.items(), key=lambda item: -item[1].accuracy))
 
 
@@ -57,11 +59,11 @@ def figures(result: Result) -> dict[str, float]:
     }
 
 
-def leaderboard(results: Mapping[str, Result]) -> pd.DataFrame:
+def leaderboard(results: Results) -> pd.DataFrame:
     return pd.DataFrame({"Method": name} | figures(r) for name, r in ranked(results).items())
 
 
-def differences(results: Mapping[str, Result]) -> list[Difference]:
+def differences(results: Results) -> list[Difference]:
     """Every pair, the best method's pairs first."""
     pairs = list(combinations(ranked(results).items(), 2))
     tests = [paired_test(first, second) for (_, first), (_, second) in pairs]
@@ -91,6 +93,6 @@ def only_right(first: Result, second: Result) -> np.ndarray:
     return np.flatnonzero(first.records["correct"] & ~second.records["correct"])
 
 
-def missed_by_all(results: Mapping[str, Result]) -> np.ndarray:
+def missed_by_all(results: Results) -> np.ndarray:
     records = [result.records for result in results.values()]
     return np.flatnonzero(~np.any([r["correct"] | r["stranger"] for r in records], axis=0))

@@ -1,12 +1,13 @@
 """The one loop that runs experiments, a split at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from facecore.data.faceset import FaceSet
 from facecore.data.orl import load_orl
+from facecore.errors import InputError
 from facecore.evaluation.cache import Cache
 from facecore.evaluation.estimate import Estimate, estimate
 from facecore.evaluation.fitting import Fitting, key_of
@@ -37,12 +38,28 @@ class Runner:
             lambda: make_folds(self.faces, people.build(), split.build(seed)),
         )
 
-    def estimate(self, experiment: Experiment) -> Estimate:
-        """What is still to be spent on an experiment."""
+    def estimate(self, experiment: Experiment, planned: set[Hashable] | None = None) -> Estimate:
+        """What is still to be spent. Fits in `planned` count as done, and this one's join them."""
         fitting, folds = Fitting(experiment, self.faces, self.work), self.folds(experiment)
-        keys = (fitting.key(fold) for fold in folds)
-        done = sum(k in self.work or (k, experiment.classifier) in self.verdicts for k in keys)
-        return estimate(experiment, self.faces, folds, len(folds) - done)
+        planned = set() if planned is None else planned
+        keys = {fitting.key(fold) for fold in folds} - planned
+        left = [
+            k
+            for k in keys
+            if k not in self.work and (k, experiment.classifier) not in self.verdicts
+        ]
+        planned.update(left)
+        return estimate(experiment, self.faces, folds, len(left))
+
+    def batch(self, experiment: Experiment) -> Hashable:
+        """Experiments with equal batches should go split by split together.
+
+        They share each split's decomposition, and there are too many of those to keep.
+        """
+        folds = self.folds(experiment)
+        if 4 * len(folds) * len(folds[0].train) ** 2 < 20 * 2**20:
+            return experiment
+        return Fitting(experiment, self.faces, self.work).described_key, folds[0].key
 
     def trials(self, experiment: Experiment, call: Call = lambda work: work()) -> Iterator[Trial]:
         """Each split's verdicts. Real fits go through `call`, so that a server can queue them."""
@@ -63,4 +80,6 @@ class Runner:
 
 def run(experiment: Experiment, faces: FaceSet | None = None) -> Result:
     """Run an experiment on a set of faces, by default ORL."""
+    if faces is None and experiment.data.id != "orl":
+        raise InputError(f"This experiment is on the set “{experiment.data.name}”. Pass its faces.")
     return Runner(load_orl() if faces is None else faces).run(experiment)

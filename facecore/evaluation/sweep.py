@@ -36,6 +36,15 @@ def with_value(experiment: Experiment, path: str, value: Any) -> Experiment:
     return experiment.changed(changes)
 
 
+def with_values(experiment: Experiment, values: Mapping[str, Any]) -> Experiment:
+    """Set several parameters, all of which must then apply."""
+    for path in sorted(values, key=lambda path: "." in path):
+        experiment = with_value(experiment, path, values[path])
+    if not values.items() <= experiment.flat().items():
+        raise InputError("One of these two settings has no effect with the other.")
+    return experiment
+
+
 def spread(setting: Setting, low: float, high: float, count: int) -> list[Any]:
     """At most `count` values from low to high; evenly spaced, or by ratio for a log parameter."""
     values = (np.geomspace if setting.param.log else np.linspace)(low, high, count)

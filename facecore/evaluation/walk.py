@@ -1,5 +1,9 @@
 """One face's way through a fitted pipeline, as exhibits for each stage."""
 
+from collections.abc import Mapping
+from copy import copy
+from typing import Any
+
 import numpy as np
 
 from facecore.data.faceset import FaceSet
@@ -20,8 +24,8 @@ class Walk:
         self.names = np.tile(labels, len(model.views))
         self.features = model.extractor_.transform(self.images)
 
-    def exhibits(self, stage: str, face: np.ndarray) -> list[Exhibit]:
-        """What one of `experiment.STAGES` shows for an (h, w) face."""
+    def exhibits(self, stage: str, face: np.ndarray, live: Mapping[str, Any] = {}) -> list[Exhibit]:
+        """What one of `experiment.STAGES` shows for an (h, w) face, at the `live` thresholds."""
         model = self.model
         image = model.preprocessing.transform(face[None])
         features = model.extractor_.transform(image)
@@ -31,7 +35,10 @@ class Walk:
             "preprocessing": (model.preprocessing, face[None]),
             "extractor": (model.extractor_, image),
             "projection": (model.projection_, features),
-            "classifier": (model.classifier_, model.projection_.transform(features)),
+            "classifier": (
+                copy(model.classifier_).set_params(**live),
+                model.projection_.transform(features),
+            ),
         }[stage]
         return list(
             part.explain(Case(entering[0], self.features, image[0], self.images, self.names, shape))

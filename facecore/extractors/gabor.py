@@ -1,9 +1,10 @@
 """Gabor wavelets: waves under Gaussian windows, at several scales and orientations."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from facecore.errors import InputError
 from facecore.exhibits import Case, Exhibit, Pictures, tile
@@ -33,7 +34,7 @@ def kernel(k: float, angle: float) -> np.ndarray:
     return wave - wave.sum().real * np.outer(taps(k, 0), taps(k, 0))
 
 
-@lru_cache(1024)
+@cached(LRUCache(8 * 2**20, lambda matrix: matrix.nbytes + 500), lock=Lock())
 def sliding(k: float, frequency: float, size: int, stride: int) -> np.ndarray:
     """The matrix that slides `taps` along an axis, every `stride` pixels, repeating the border."""
     weights = taps(k, frequency).astype(np.complex64)
@@ -74,8 +75,6 @@ def responses(images: np.ndarray, scales: int, orientations: int, stride: int = 
 def pooled(maps: np.ndarray, side: int) -> np.ndarray:
     """Average (filters, rows, n, columns) maps over square cells. Leftover edges are dropped."""
     rows, columns = maps.shape[1] // side * side, maps.shape[3] // side * side
-    if not rows * columns:
-        raise InputError("The images are smaller than one Gabor cell. Enlarge them.")
     maps = sum(maps[:, i:rows:side] for i in range(side))  # type: ignore[assignment]
     return sum(maps[..., i:columns:side] for i in range(side)) / np.float32(side**2)  # type: ignore[return-value]
 
@@ -89,7 +88,15 @@ class Bank(Extractor):
     cell: int = param(1, "Cell size", "Samples are averaged over squares of this side.", 1, 8)
 
     def _responses(self, images: np.ndarray) -> np.ndarray:
+        self._cells(images.shape[1:])
         return responses(images, self.scales, self.orientations, self.stride)
+
+    def _cells(self, shape: tuple[int, ...]) -> tuple[int, int]:
+        """The rows and columns of cells in an image of that shape."""
+        rows, columns = (-(-side // self.stride) // self.cell for side in shape)
+        if not rows * columns:
+            raise InputError("The images are smaller than one Gabor cell. Enlarge them.")
+        return rows, columns
 
     def _batch_size(self, pixels: int) -> int:
         samples = pixels * self.scales * self.orientations / self.stride**2
@@ -144,6 +151,9 @@ class Gabor(Bank, kind="gabor", label="Gabor"):
             # Adding the face's mean length keeps the noise in flat cells from being blown up.
             features /= lengths + lengths.mean(axis=(0, 2), keepdims=True) + np.float32(1e-6)
         return features.transpose(2, 1, 3, 0)
+
+    def layout(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        return (*self._cells(shape), self.scales * self.orientations)
 
     def cost(self, job: Job) -> Cost:
         return super().cost(job)._replace(operations=self._filtering(job))

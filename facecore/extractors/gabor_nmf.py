@@ -95,7 +95,8 @@ class GaborNMF(Bank, kind="gabor-nmf", label="Gabor + NMF + 2DPCA"):
         return (sum(pca.layout(shape)[0] for pca in self.pcas_),)
 
     def cost(self, job: Job) -> Cost:
-        sheet = job._replace(shape=self._sheets(np.zeros((1, *job.shape), np.uint8))[0].shape[1:])
+        rows, columns = self._cells(job.shape)
+        sheet = job._replace(shape=(rows * self.scales, columns * self.orientations))
         nmf = self._nmf().cost(sheet) if self.factorise else Cost(0, 0)
         pca = self._two_d_pca().cost(sheet)
         return Cost(

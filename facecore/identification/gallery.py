@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterable
 from functools import cache
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -89,8 +90,20 @@ class Gallery:
             raise Question(message, "face", range(len(faces)))
         self.add([Photo(name, faces[face or 0].crop)])
 
-    def enrol_set(self, faces: FaceSet) -> None:
-        self.add(photo_from(faces, index) for index in range(len(faces)))
+    def enrol_set(self, faces: FaceSet, crops: Iterable[np.ndarray] | None = None) -> None:
+        """Enrol every face that is not here yet. Its people never join others of the same name.
+
+        `crops` are the set's `crop_of` each face, for a caller that has made them already.
+        """
+        crops = (crop_of(faces, i) for i in range(len(faces))) if crops is None else crops
+        here, taken = {photo.crop.tobytes() for photo in self.photos.values()}, set(self.people)
+        names = {}
+        for label in faces.people:
+            tries = chain([label], (f"{label} ({number})" for number in count(2)))
+            names[label] = next(name for name in map(clean_name, tries) if name not in taken)
+            taken.add(names[label])
+        new = zip(faces.labels, crops)
+        self.add(Photo(names[label], crop) for label, crop in new if crop.tobytes() not in here)
 
     def rename(self, old: str, new: str, merge: bool = False) -> None:
         old, new = self._known(old), clean_name(new)
@@ -115,6 +128,8 @@ class Gallery:
         self, photo: np.ndarray, method: Recipe = DEFAULT, false_accept_rate: float = 0.01
     ) -> list[Match]:
         """A match for each face, largest first. The rate is the share of strangers named."""
+        if not isinstance(method, Recipe):
+            raise InputError('The method must be a recipe, such as PRESETS["lbph"].')
         if not 0 <= false_accept_rate <= 0.5:
             raise InputError("The false-accept rate must be from 0 to 0.5.")
         faces, key = find_faces(photo), (self.digest, method.recipe)
@@ -179,9 +194,6 @@ class Gallery:
             raise InputError(f"The gallery could not be read: {error.strerror}.") from error
 
 
-def photo_from(faces: FaceSet, index: int) -> Photo:
+def crop_of(faces: FaceSet, index: int) -> np.ndarray:
     """One of a set's faces, through the same crop as any photo."""
-    image = faces.images[index]
-    return Photo(
-        clean_name(faces.labels[index]), image.copy() if faces.cropped else crop_face(image)
-    )
+    return faces.images[index].copy() if faces.cropped else crop_face(faces.images[index])

@@ -22,7 +22,7 @@ Shifts = tuple[tuple[float, float, float], ...]
 
 BACKGROUND_EACH = 5
 FEW_PHOTOS = 40
-"""Up to this many enrolled photos are each learned at every shift."""
+"""Up to this many photos are each learned at every shift."""
 FOLDS = 4
 STRANGERS = 40
 """The most photos of each kind of stranger in a fold."""
@@ -49,13 +49,13 @@ class Matcher:
         self.people, person = np.unique(names, return_inverse=True)
         origin, orl = orl_person(crops), np.arange(PEOPLE)
         crowd = orl[~np.isin(orl, origin)]  # No one has to compete with their own ORL self.
-        shifts = _learned_shifts(len(crops))
+        copies = _copies(origin < 0)
 
         def fit(kept: np.ndarray, crowd: np.ndarray) -> Recogniser:
             others = _photos_of(crowd, BACKGROUND_EACH)
-            rows = self._remembered(crops[kept], shifts, cache)
-            rows += self._remembered(orl_crops()[others], SHIFTS[:1], shared)
-            labels = np.r_[person[kept].repeat(len(shifts)), len(self.people) + others // EACH]
+            rows = self._remembered(crops[kept], copies[kept], cache)
+            rows += self._remembered(orl_crops()[others], np.ones_like(others), shared)
+            labels = np.r_[person[kept].repeat(copies[kept]), len(self.people) + others // EACH]
             views = list(np.concatenate(rows, axis=1))
             del rows
             return recipe.build().fit_described(views, labels, CROP_SHAPE)
@@ -77,12 +77,13 @@ class Matcher:
                 real.append(_top_likeness(self._outputs(model, _spread(crops[unknown], STRANGERS))))
             del model  # or two fits would be held at once
         self._strangers = Strangers(np.concatenate(made), np.concatenate(real))
-        self._model, self._copies = fit(np.ones(len(crops), bool), crowd), len(shifts)
+        self._model = fit(np.ones(len(crops), bool), crowd)
+        self._photo = np.arange(len(crops)).repeat(copies)
 
     def outputs(self, crops: np.ndarray) -> Outputs:
         """Columns follow `people`, and `nearest` indexes the enrolled crops."""
         found = self._outputs(self._model, _checked(crops))
-        return Outputs(found.scores, found.likeness, found.nearest // self._copies)
+        return Outputs(found.scores, found.likeness, self._photo[found.nearest])
 
     def threshold(self, rate: float) -> float:
         """The likeness above which about this share of strangers' photos would get a name."""
@@ -106,25 +107,20 @@ class Matcher:
         images = np.stack([shifted(face, *shift) for face in faces for shift in shifts])
         return self._recipe.build().describe(images, mirrored)
 
-    def _remembered(self, crops: np.ndarray, shifts: Shifts, cache: Cache) -> list[np.ndarray]:
-        """(views, shifts, ...) descriptions of each crop. New crops are described together."""
-        stages, views = (
-            (self._recipe.preprocessing, self._recipe.extractor),
-            self._recipe.build().views,
-        )
-        keys = [(stages, shifts, blake2b(crop.tobytes()).digest()) for crop in crops]
+    def _remembered(self, crops: np.ndarray, copies: np.ndarray, cache: Cache) -> list[np.ndarray]:
+        """(views, copies, ...) descriptions of each crop. Each is made only once."""
+        stages = self._recipe.preprocessing, self._recipe.extractor
+        views = self._recipe.build().views
 
-        def describe(indices: list[int]) -> dict[int, np.ndarray]:
-            rows = np.stack([self._described(crops[indices], shifts, view) for view in views])
-            return dict(zip(indices, np.split(rows, len(indices), axis=1)))
+        def describe(crop: np.ndarray, count: int) -> np.ndarray:
+            return np.stack([self._described(crop[None], SHIFTS[:count], view) for view in views])
 
-        def own(i: int) -> np.ndarray:
-            """A copy, since a view would keep its whole batch alive in the cache."""
-            return (fresh if i in fresh else describe([i]))[i].copy()
-
-        new = [i for i, key in enumerate(keys) if key not in cache]
-        fresh = describe(new) if new else {}
-        return [cache.get(key, partial(own, i)) for i, key in enumerate(keys)]
+        return [
+            cache.get(
+                (stages, count, blake2b(crop.tobytes()).digest()), partial(describe, crop, count)
+            )
+            for crop, count in zip(crops, copies.tolist())
+        ]
 
 
 def needs(recipe: Recipe, photos: int, people: int) -> Estimate:
@@ -136,7 +132,9 @@ def needs(recipe: Recipe, photos: int, people: int) -> Estimate:
 def _one_fit(recipe: Recipe, photos: int, people: int) -> Estimate:
     """`seconds` includes describing the training faces, and `longest` does not."""
     model = recipe.build()
-    train = (photos * len(_learned_shifts(photos)) + PEOPLE * BACKGROUND_EACH) * len(model.views)
+    train = (photos + min(photos, FEW_PHOTOS) * (len(SHIFTS) - 1) + PEOPLE * BACKGROUND_EACH) * len(
+        model.views
+    )
     job, costs = Job(train, STRANGERS * len(SHIFTS), people + PEOPLE, CROP_SHAPE), []
     for stage in (model.preprocessing, model.extractor, model.projection, model.classifier):
         costs.append(stage.cost(job))
@@ -144,15 +142,17 @@ def _one_fit(recipe: Recipe, photos: int, people: int) -> Estimate:
     seconds = [cost.operations / OPERATIONS_A_SECOND for cost in costs]
     once = sum(seconds[: 1 if model.extractor.learns else 2]) * train / job.faces
     numbers = sum(cost.numbers for cost in costs) + costs[1].numbers / 2
-    return Estimate(sum(seconds) + photos / 1000, sum(seconds) - once, 4 * numbers)
+    return Estimate(sum(seconds) + photos / 300, sum(seconds) - once, 4 * numbers)
 
 
 def _folds(recipe: Recipe, photos: int, people: int) -> int:
     return int(np.clip(CALIBRATION_SECONDS // _one_fit(recipe, photos, people).longest, 1, FOLDS))
 
 
-def _learned_shifts(photos: int) -> Shifts:
-    return SHIFTS if photos <= FEW_PHOTOS else SHIFTS[:1]
+def _copies(foreign: np.ndarray) -> np.ndarray:
+    """At how many shifts each photo is learned. Those not from ORL have the first claim."""
+    few = len(foreign) <= FEW_PHOTOS or foreign & (foreign.sum() <= FEW_PHOTOS)
+    return np.where(few, len(SHIFTS), np.ones(len(foreign), int))
 
 
 def _checked(crops: np.ndarray) -> np.ndarray:

@@ -16,11 +16,11 @@ from PIL import Image
 from pydantic import BaseModel, Field
 
 from facecore.data.detection import CROP_SHAPE
-from facecore.data.limits import refusing
+from facecore.data.limits import MAX_NAME, refusing
 from facecore.errors import InputError
 
 VERSION = 1
-MAX_PHOTOS, MAX_NAME = 10_000, 200
+MAX_PHOTOS = 10_000
 MAX_MANIFEST_BYTES, MAX_CROP_BYTES = 20_000_000, 50_000
 
 

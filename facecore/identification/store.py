@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -61,13 +61,17 @@ class FolderStore(Store):
 
     def erase(self) -> None:
         with self._locked():
-            self.path.unlink(missing_ok=True)
+            for file in (self.path, *self.path.parent.glob("gallery-damaged-*.zip")):
+                file.unlink(missing_ok=True)
             for leftover in self.path.parent.glob(".saving-*"):  # from a process that was killed
                 shutil.rmtree(leftover)
 
     def set_aside(self) -> None:
         """Rename a damaged file, so that a new gallery can start beside it."""
         with self._locked():
+            with suppress(InputError):
+                self.read()
+                return  # another tab has dealt with it
             names = (self.path.with_name(f"gallery-damaged-{n}.zip") for n in count(1))
             self.path.rename(next(name for name in names if not name.exists()))
 

@@ -1,6 +1,7 @@
 """Principal component analysis: on pixels, the eigenfaces of Turk and Pentland (1991)."""
 
 from collections.abc import Iterator
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from facecore.arrays import to_grey_levels
 from facecore.errors import InputError
 from facecore.exhibits import Case, Curves, Dial, Exhibit, Pictures
-from facecore.parts import param
+from facecore.parts import Cost, Job, param
 from facecore.projections.base import Decompose, Projection
 from facecore.projections.spectrum import decompose, reaching
 
@@ -58,6 +59,12 @@ class Principal(Projection):
                 f"used, not {self.components}."
             )
         return np.eye(last, dtype=np.float32)[:, self.drop :]
+
+    def cost(self, job: Job) -> Cost:
+        operations, numbers, (rank,) = super().cost(job)
+        # On faces, the share of components that an energy takes is near its tenth power.
+        kept = self.components if self.keep == "count" else ceil(rank * self.energy**10)
+        return Cost(operations, numbers, (min(kept, rank),))
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
         mean = case.train.mean(axis=0, dtype=np.float32)
