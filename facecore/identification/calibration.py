@@ -14,6 +14,8 @@ from facecore.data.detection import CROP_SHAPE
 
 DARK = np.float32(8)
 """Added to grey levels before the logarithm, which would otherwise blow up the noise in shadows."""
+STREAK, RIM = 1.0, 11
+"""The grey levels by which rows of padding differ at most, and the pixels over which it shows."""
 TAIL = 0.1
 
 _down, _across = np.meshgrid(*(np.linspace(-1, 1, n) for n in CROP_SHAPE), indexing="ij")
@@ -37,14 +39,26 @@ def evened(crop: np.ndarray) -> np.ndarray:
 
 
 def dressed(face: np.ndarray, model: np.ndarray) -> np.ndarray:
-    """A face with the focus and the grey levels of another crop, and in front of its wall."""
+    """A face with the focus and the grey levels of another crop, and with its wall and padding."""
     softer = [face, *(cv2.GaussianBlur(face, (0, 0), sigma) for sigma in (0.7, 1, 1.5, 2, 3))]
     wanted = _sharpness(model)
     face = min(softer, key=lambda image: abs(_sharpness(image) - wanted))
     counts = np.bincount(face.ravel(), minlength=256)
     ranks = np.minimum(counts.cumsum() - (counts + 1) // 2, face.size - 1)
     matched = np.sort(model, axis=None)[ranks][face]
-    return to_grey_levels(HEAD * matched + (1 - HEAD) * model)
+    head = HEAD * (1 - _padding(model))
+    return to_grey_levels(head * matched + (1 - head) * model)
+
+
+def _padding(crop: np.ndarray) -> np.ndarray:
+    """1 where the crop ran past its photo, whose edge was then repeated in streaks."""
+    padded = np.zeros(crop.shape, bool)
+    for turn in range(4):
+        steps = np.abs(np.diff(np.rot90(crop, turn).astype(np.float32), axis=0))
+        # A row of streaks hardly differs from the next; a row of a face does, somewhere.
+        streaked = np.logical_and.accumulate(steps.mean(axis=1) < STREAK)
+        np.rot90(padded, turn)[:-1] |= streaked[:, None]
+    return cv2.dilate(padded.astype(np.float32), np.ones((RIM, RIM)))
 
 
 def _sharpness(crop: np.ndarray) -> float:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from facecore import Gallery, load_faces
-from facecore.data import Face, crop_face
+from facecore.data import Face, find_faces
 from facecore.evaluation.cache import Cache
 from facecore.identification.gallery import DEFAULT
 from facecore.identification.photos import Photo
@@ -29,17 +29,18 @@ def rates(crops, labels, people, draws, each=3, with_orl=False):
         gallery = Gallery((Photo(labels[i], crops[i]) for i in own), with_orl)
         names = np.array([match.name or "" for match in matches(gallery, crops[rest])])
         known = np.isin(labels[rest], chosen)
-        named.append(np.mean((names == labels[rest])[known]))
-        accepted.append(np.mean(names[~known] != ""))
+        named.extend((names == labels[rest])[known])
+        accepted.extend(names[~known] != "")
     return f"{np.mean(named):.1%}", f"{np.mean(accepted):.1%}"
 
 
 def yale_b():
-    """Its tight crops in nearly frontal light: another camera, and no head outline."""
+    """Its tight crops in nearly frontal light: those in which a face is found."""
     faces = load_faces(DATA / "CroppedYale.zip")
     angles = np.array([re.search(r"A(.\d+)E(.\d+)", file).groups() for file in faces.files], int)
     frontal = np.abs(angles).max(axis=1) <= 15
-    return np.stack([crop_face(image) for image in faces.images[frontal]]), faces.labels[frontal]
+    found = [find_faces(image) for image in faces.images[frontal]]
+    return np.stack([f[0].crop for f in found if f]), faces.labels[frontal][list(map(bool, found))]
 
 
 def rows():
@@ -49,7 +50,11 @@ def rows():
         yield f"Yale A, {people} enrolled", *rates(*a, people, 30)
     yield "Yale A, 3 enrolled beside the ORL people", *rates(*a, 3, 10, with_orl=True)
     yield "Yale A, 2 enrolled from one photo each", *rates(*a, 2, 20, each=1)
-    for people in (1, 2, 8):
+    tight = load_faces(DATA / "yale_cropped", images_per_person=11, crop=True)
+    c = tight.images[tight.distinct], tight.labels[tight.distinct]
+    for people in (1, 8):
+        yield f"Yale A's tight crops, {people} enrolled", *rates(*c, people, 10)
+    for people in (1, 8):
         yield f"Extended Yale B's tight crops, {people} enrolled", *rates(*b, people, 10)
 
 

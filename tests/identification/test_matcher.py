@@ -77,6 +77,11 @@ def test_a_dressed_face_keeps_its_features_and_takes_the_wall():
     assert np.abs(made.astype(int) - model)[HEAD < 0.01].max() <= 1
 
 
+def test_a_dressed_face_takes_the_padding_of_a_tight_crop():
+    model = np.pad(orl_crops()[200][35:], ((35, 0), (0, 0)), mode="edge")
+    assert np.array_equal(dressed(orl_crops()[0], model)[:35], model[:35])
+
+
 def test_a_dressed_face_takes_the_focus():
     face, model = orl_crops()[[0, 200]]
     sharp, soft = (dressed(face, m) for m in (model, cv2.GaussianBlur(model, (0, 0), 2)))
