@@ -42,6 +42,14 @@ def sets() -> dict[str, FaceSet]:
     return shared_sets() | visitor().sets
 
 
+def set_names() -> dict[str, str]:
+    """A label of its own for each set."""
+    names: dict[str, str] = {}
+    for key, faces in sets().items():
+        names[key] = faces.name + f" ({key[:4]})" * (faces.name in names.values())
+    return names
+
+
 def on_set(experiment: Experiment, key: str) -> Experiment:
     return experiment.model_copy(update={"data": DataSet(id=key, name=sets()[key].name[:300])})
 

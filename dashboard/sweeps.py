@@ -125,7 +125,7 @@ class Sweep:
         kind = (
             "log" if self.x.param.log else "linear" if self.x.type in (int, float) else "category"
         )
-        return lines(curves, axis(self.x_label, type=kind), axis(measure.label), height=440)
+        return lines(curves, axis(self.x_label, type=kind), axis(measure.label), height=360)
 
     def table(self, results: Mapping[str, Result]) -> pd.DataFrame:
         return pd.DataFrame(

@@ -1,5 +1,6 @@
 """The one description of an experiment: its cache key, its link and its export."""
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -131,10 +132,14 @@ class Recipe(Frozen):
 
     @classmethod
     def model_validate_json(cls, json_data: str | bytes | bytearray, **options: Any) -> Self:
+        data = json_data.encode(errors="replace") if isinstance(json_data, str) else json_data
         try:
-            return super().model_validate_json(json_data, **options)
+            # Unlike pydantic's parser, this one reads the byte-order marks that Windows writes.
+            return cls.model_validate(json.loads(data), **options)
         except ValidationError as error:
             raise _plain(error) from error
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"This is not valid JSON: {error}.") from error
 
 
 class DataSet(Frozen):

@@ -23,7 +23,8 @@ def _at(width: int, height: int, **more: Any) -> Spec:
 PRESETS = {
     "eigenfaces": Preset(
         label="Eigenfaces",
-        about="The classic: PCA of the pixels, then the nearest face.",
+        about="The classic. Principal component analysis (PCA) boils each face down to a few "
+        "numbers, and the nearest known face gives the name.",
     ),
     "fisherfaces": Preset(
         label="Fisherfaces",

@@ -48,7 +48,7 @@ key = wanted.id if wanted.id in sets else "orl"
 
 st.header("The set in use", anchor=False)
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    names = {key: faces.name for key, faces in sets.items()}
+    names = compute.set_names()
     select("Data set", names, key, use_set, "data", "The set that the other pages use.", width=320)
     if st.button(
         "Run an experiment on it",

@@ -13,13 +13,15 @@ from facecore.presets import describe
 
 
 def restore(files: dict[str, bytes]) -> None:
-    text = files.popitem()[1].decode("utf-8-sig", "replace")
-    state.set_experiment(Experiment.model_validate_json(text))
+    state.set_experiment(Experiment.model_validate_json(files.popitem()[1]))
 
 
 def pin() -> None:
     pins.pin([state.experiment()])
-    st.toast("Pinned. It is now on the Compare page.", icon=":material/push_pin:")
+    st.toast(
+        "Pinned to the Compare page. Change something and pin again, or add presets there.",
+        icon=":material/push_pin:",
+    )
 
 
 experiment = sidebar()

@@ -84,6 +84,7 @@ def show(stage: str) -> None:
     with st.spinner("Drawing…"):
         shown = compute.queued(work, compute.queue_for(needs * (key not in runner.work)))
     st.caption(getattr(experiment, stage).part.summary())
+    exhibits.contents(shown)
     for exhibit in shown:
         exhibits.show(exhibit, faces.labels[face])
 

@@ -1,15 +1,13 @@
 import streamlit as st
 
-from dashboard.components import display, jobs, pins
+from dashboard.components import display, headline, jobs, pins
 from dashboard.components.sidebar import sidebar
 from dashboard.components.sweep_controls import choose_sweep
 from dashboard.text import plain
 from facecore import InputError
-from facecore.presets import describe
 
 experiment = sidebar()
-st.title("Sweep a parameter", anchor=False)
-st.markdown(f"Everything else stays as in the sidebar: {describe(experiment)}.")
+st.title("Sweep a parameter", anchor=False, help="Everything else stays as it is in the sidebar.")
 try:
     sweep, measure = choose_sweep(experiment)
 except InputError as error:
@@ -37,6 +35,7 @@ st.markdown(
     f"The most accurate point is **{plain(best)}**, at **{results[best].accuracy:.1%}**. It was "
     "picked on the test images, so it is optimistic: confirm it on other splits."
 )
+headline.protocol(results[best])
 st.caption(
     "Bands run from the lowest split to the highest."
     if len(results[best].rounds) > 1

@@ -35,6 +35,7 @@ def figure(traces: Sequence[dict[str, Any]], x: dict, y: dict, **layout: Any) ->
         "xaxis": x,
         "yaxis": y,
         "height": 400,
+        "dragmode": False,  # so that a finger scrolls the page; the toolbar still zooms
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "font": {"size": 14},
         "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},

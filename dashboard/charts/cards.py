@@ -24,10 +24,13 @@ STYLE = """<style>
 .fl-card figcaption { font-size: .8rem; }
 .fl-steps { display: flex; flex-wrap: wrap; gap: .35rem; align-items: center; font-size: .9rem; }
 .fl-steps span { background: #2386c822; border-radius: .4rem; padding: .15rem .55rem; }
+/* Streamlit's own Stop would leave a progress bar standing, with no way to resume. */
+[data-testid="stStatusWidget"] button { display: none; }
 .fl-phone { display: none; font-size: .85rem; opacity: .7; margin: .5rem 0 0; }
 @media (max-width: 640px) {
   .fl-phone { display: block; }
   .fl-row { gap: .5rem; }
+  .modebar-group:not(:first-child) { display: none !important; }
   .fl-row.fl-several figure { max-width: calc(33% - .35rem); }
 }
 </style>"""

@@ -80,11 +80,18 @@ def cloud(body: Cloud, people: Sequence[str], dimensions: int) -> go.Figure:
         trace(
             body.chosen[None],
             "This face",
-            {"color": "#d55e00", "size": 16, "symbol": "x"},
+            {"color": "#000", "size": 16, "symbol": "x", "line": {"color": "#fff", "width": 1.5}},
             ["This face"],
         )
     )
     scene = {
         f"{letter}axis": {"title": {"text": f"Axis {i + 1}"}} for i, letter in enumerate("xyz")
     }
-    return figure(traces, axis("Axis 1"), axis("Axis 2"), scene=scene, height=480)
+    return figure(
+        traces,
+        axis("Axis 1"),
+        axis("Axis 2"),
+        scene=scene,
+        height=480,
+        dragmode=dimensions == 3 and "turntable",
+    )

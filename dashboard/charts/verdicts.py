@@ -1,5 +1,6 @@
 """Test faces beside the training faces that they were matched to."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,6 +8,19 @@ import numpy as np
 from dashboard.charts.cards import cards
 from facecore import Result
 from facecore.exhibits import Pictures
+
+
+def protocol(result: Result) -> list[str]:
+    """The set, the split and any damage, each in a few words."""
+    experiment, trial, rounds = result.experiment, result.trials[0], result.rounds
+    split = re.sub(
+        r"\bN\b", str(getattr(experiment.split, "train", "")), experiment.split.part.label
+    )
+    sizes = f"{trial.train:,} train, {len(rounds[0]):,} test" + f", {len(rounds)} splits" * (
+        len(rounds) > 1
+    )
+    steps = [f"{result.faces.name}, {trial.people:,} people", f"{split}: {sizes}"]
+    return steps + [experiment.corruption.part.label] * (experiment.corruption.kind != "none")
 
 
 def mistakes(result: Result) -> np.ndarray:

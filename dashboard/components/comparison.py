@@ -29,7 +29,7 @@ def significance(results: Results) -> None:
         "chance” does not show that two methods are equal."
     )
     columns = ["Ahead", "Behind", "Gap (points)", "Test", "p", "p after Holm", "Significant at 5%"]
-    rows = [(*d._replace(gap=100 * d.gap), "Yes" if d.is_real else "No") for d in found]
+    rows = [(*d._replace(gap=100 * d.gap)[:-1], "Yes" if d.is_real else "No") for d in found]
     display.table(pd.DataFrame(rows, columns=columns), "Differences")
 
 

@@ -20,6 +20,11 @@ def bound(key: str, value: Any, commit: Commit) -> dict[str, Any]:
     return {"key": key, "on_change": lambda: commit(st.session_state[key])}
 
 
+def _keyed(key: str, labels: Iterable[object]) -> str:
+    """A browser reports a choice by its label, so new labels need a new widget."""
+    return f"{key}:{hash(tuple(labels))}"
+
+
 def select(
     label: str,
     options: Mapping[Any, str],
@@ -30,7 +35,9 @@ def select(
     **more: Any,
 ) -> None:
     index = list(options).index(value) if value in options else None
-    arguments = bound(key, value if value in options else None, commit) | more
+    arguments = (
+        bound(_keyed(key, options.values()), value if value in options else None, commit) | more
+    )
     st.selectbox(
         label, list(options), index=index, format_func=options.__getitem__, help=help, **arguments
     )
@@ -48,7 +55,7 @@ def pick_several(
     label: str, options: Mapping[str, str], key: str, help: str, default: Iterable[str]
 ) -> list[str]:
     values = [value for value in dict.fromkeys(state.choices(key, default)) if value in options]
-    arguments = bound(key, values, partial(state.choose, key))
+    arguments = bound(_keyed(key, options.values()), values, partial(state.choose, key))
     st.multiselect(label, list(options), values, options.__getitem__, help=help, **arguments)
     return values
 

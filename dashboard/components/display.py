@@ -46,6 +46,11 @@ def table(frame: pd.DataFrame, name: str, downloads: bool = True) -> None:
         )
         for column in frame.select_dtypes("float")
     }
+    formats |= {
+        name: st.column_config.Column(width=230)
+        for name in frame
+        if name == "Method" and frame[name].str.len().max() < 30
+    }
     height: Any = "content" if len(frame) <= 24 else "auto"
     st.dataframe(
         frame, height=height, hide_index=True, column_config=formats, alt=name, placeholder=""

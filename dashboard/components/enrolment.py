@@ -45,8 +45,14 @@ def panel() -> None:
 
 
 def _waiting(waiting: list[photos.Seen]) -> None:
-    crops = [seen.faces[0].crop for seen in waiting if len(seen.faces) == 1]
-    st.html(cards.row(Pictures(crops, [seen.name for seen in waiting if len(seen.faces) == 1]), 80))
+    single = [seen for seen in waiting if len(seen.faces) == 1]
+    crops = [seen.faces[0].crop for seen in single]
+    with st.container(horizontal=True):
+        for seen in single:
+            with st.container(width=84, gap=None):
+                st.html(cards.row(Pictures([seen.faces[0].crop], [""]), 84))
+                about = f"Leaves out {plain(seen.name)}."
+                st.button("Remove", f"drop:{id(seen)}", about, _drop, (seen,), type="tertiary")
     chosen = [_which(seen) for seen in waiting if len(seen.faces) > 1]
     about = "A name that is already enrolled gets these photos as well."
     st.text_input("Name", key="name", help=about, persist_state="page")
@@ -68,6 +74,10 @@ def _waiting(waiting: list[photos.Seen]) -> None:
         st.button(
             "Clear", on_click=waiting.clear, disabled=not waiting, help="Drops the waiting photos."
         )
+
+
+def _drop(seen: photos.Seen) -> None:
+    st.session_state.waiting = [other for other in st.session_state.waiting if other is not seen]
 
 
 def _enrol_waiting(crops: list[np.ndarray]) -> None:
@@ -100,7 +110,7 @@ def _sets() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = "A name that someone else already has gets a number added."
         key = st.selectbox(
-            "Set", sets, format_func=lambda key: sets[key].name, help=about, width=320
+            "Set", sets, format_func=compute.set_names().__getitem__, help=about, width=320
         )
         clicked = st.button("Enrol the set", help="Finds and cuts out every face.")
     if clicked:

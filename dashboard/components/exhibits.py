@@ -1,23 +1,36 @@
 """Drawing whatever a method has to show."""
 
+import re
+
 import streamlit as st
 
 from dashboard.charts import cards, plots
 from dashboard.components import display
 from facecore.exhibits import Bars, Cloud, Curves, Dial, Exhibit, Pictures
 
-WIDTH = 128
+
+def _anchor(exhibit: Exhibit) -> str:
+    return re.sub(r"\W+", "-", exhibit.title.lower())
+
+
+def contents(exhibits: list[Exhibit]) -> None:
+    if len(exhibits) > 3:
+        st.markdown(" · ".join(f"[{exhibit.title}](#{_anchor(exhibit)})" for exhibit in exhibits))
+
+
+def _pictures(pictures: Pictures) -> None:
+    st.html(cards.row(pictures, 200 if len(pictures.images) <= 3 else 120))
 
 
 def show(exhibit: Exhibit, person: str) -> None:
     """`person` is whose face is being followed."""
-    st.subheader(exhibit.title, anchor=False)
+    st.subheader(exhibit.title, anchor=_anchor(exhibit))
     st.markdown(exhibit.text)
     if exhibit.formula:
         st.latex(exhibit.formula, width="content")
     match exhibit.body:
         case Pictures() as pictures:
-            st.html(cards.row(pictures, WIDTH))
+            _pictures(pictures)
         case Curves() as curves:
             display.chart(plots.curves(curves), exhibit.title)
         case Bars() as bars:
@@ -25,7 +38,7 @@ def show(exhibit: Exhibit, person: str) -> None:
         case Cloud() as cloud:
             _cloud(cloud, person, exhibit.title)
         case Dial() as dial:
-            st.html(cards.row(dial.draw(_turned(dial)), WIDTH))
+            _pictures(dial.draw(_turned(dial)))
 
 
 def _turned(dial: Dial) -> int | list[int]:

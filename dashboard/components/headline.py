@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard.charts import cards
+from dashboard.charts import cards, verdicts
 from dashboard.components import display
 from dashboard.text import counted, duration
 from facecore import PRESETS, Experiment, Result
@@ -17,15 +17,8 @@ def title(experiment: Experiment, lead: str = "") -> None:
 
 def protocol(result: Result) -> None:
     """The data and the split, as a diagram."""
-    experiment, trial = result.experiment, result.trials[0]
-    tested = len(result.rounds[0])
-    steps = [
-        f"{result.faces.name}, {counted(trial.people, 'person', 'people')}",
-        f"{experiment.split.part.label}: {trial.train:,} train, {tested:,} test"
-        + f", {len(result.rounds)} splits" * (len(result.rounds) > 1),
-    ]
-    steps += [experiment.corruption.part.label] * (experiment.corruption.kind != "none")
-    st.html(cards.steps(steps) + cards.PHONE_HINT)
+    experiment = result.experiment
+    st.html(cards.steps(verdicts.protocol(result)) + cards.PHONE_HINT)
     if experiment.split.build().optimistic:
         st.warning(
             "Optimistic: the training images are among those tested.", icon=":material/warning:"
@@ -54,17 +47,17 @@ def headline(result: Result) -> None:
                     "How many numbers describe a face to the classifier.",
                 ),
                 (
-                    "Extraction",
+                    "To extract",
                     duration(timings.extract),
                     "To preprocess one split's training faces and take their features.",
                 ),
                 (
-                    "Training",
+                    "To train",
                     duration(timings.train),
                     "To fit the projection and the classifier on one split.",
                 ),
                 (
-                    "Per face",
+                    "To name a face",
                     duration(result.seconds_per_face),
                     "To identify a test face, from pixels to name.",
                 ),

@@ -16,8 +16,8 @@ from facecore import PRESETS, Gallery, InputError, Recipe, load_faces
 from facecore.exhibits import Pictures
 from facecore.identification.gallery import Match
 
-# ORL images that are not enrolled. The last shows someone who is not, either.
-SAMPLES = {"Sample 1": 57, "Sample 2": 97, "Sample 3": 217, "Stranger": 377}
+# ORL images that are not enrolled. The last two show people who are not, either.
+SAMPLES = {"Sample 1": 57, "Sample 2": 97, "Stranger": 377, "Lookalike": 394}
 
 
 def _use_sample(label: str) -> None:
@@ -50,9 +50,9 @@ def panel(gallery: Gallery, method: Recipe, rate: float) -> None:
 
 
 def _answers(seen: photos.Seen, gallery: Gallery, method: Recipe, rate: float) -> None:
-    left, right = st.columns([1, 2.4], gap="medium")
-    left.html(cards.row(Pictures([seen.marked], [seen.name]), 300))
-    with right:
+    answer, picture = st.columns([2.4, 1], gap="medium")  # in this order on a phone, too
+    picture.html(cards.row(Pictures([seen.marked], [seen.name]), 300))
+    with answer:
         if not seen.faces:
             st.warning(
                 "No face was found, so no one is named. Try a photo in which the face is larger, "
@@ -131,6 +131,10 @@ def _offer(crop: np.ndarray, number: int) -> None:
 
 
 def _every_method(seen: photos.Seen, gallery: Gallery, rate: float) -> None:
+    st.caption(
+        "The first time, each method learns the gallery, which takes a while. Methods that differ "
+        "only in their classifier measure the same likeness."
+    )
     place, bar = st.empty(), st.progress(0)
     rows: list[tuple] = []
     for done, preset in enumerate(PRESETS.values()):

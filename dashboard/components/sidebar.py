@@ -57,7 +57,7 @@ def sidebar(method: bool = True) -> Experiment:
 def _basics(experiment: Experiment, faces: FaceSet, method: bool) -> None:
     if method:
         _preset(experiment)
-    names = {key: faces.name for key, faces in compute.sets().items()}
+    names = compute.set_names()
     about = "ORL has 40 people with 10 images each. Load others on the Data page."
     select("Data set", names, experiment.data.id, use_set, "data", about)
     section(experiment, "split", faces)

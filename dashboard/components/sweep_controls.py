@@ -23,7 +23,8 @@ def _use_ready(name: str | None) -> None:
         ready = READY[name]
         state.set_experiment(ready.prepare(state.experiment()))
         _use("sweep.x", ready.path)
-        _use("sweep.by", None)
+        if state.choice("sweep.by") != METHODS:
+            _use("sweep.by", None)
 
 
 def _use(key: str, path: str | None) -> None:
@@ -55,6 +56,12 @@ def _values(
         return [False, True]
     if choices := setting.param.choices:
         return pick_several(label, choices, key, "The choices to try.", choices)
+    # Typed values go when the parameter changes its meaning, as a damage's strength can.
+    meaning = st.session_state.setdefault(f"{key}:for", setting.title)
+    st.session_state[f"{key}:for"] = setting.title
+    if meaning != setting.title and st.session_state.get(f"{key}:text") == state.choice(key) != "":
+        state.choose(key, None)
+        st.rerun()
     text = state.choice(key) or sweeps.write_values(setting, _usual(experiment, setting, count))
     about = "A list such as 1, 3, 5, or a range such as 1-170 or 0-80 by 10."
     commit = bound(f"{key}:text", text, partial(state.choose, key))

@@ -115,8 +115,9 @@ def page(title: str, results: Results, blocks: Blocks) -> str:
     ]
     body = "".join(f"<h2>{escape(heading)}</h2>{_html(block)}" for heading, block in sections)
     head = f'<meta charset="utf-8"><title>{escape(title)}</title>{PAGE_STYLE}{cards.STYLE}'
+    tested = cards.steps(verdicts.protocol(next(iter(results.values()))))
     head += f"<script>{get_plotlyjs()}</script>"
-    return f'<!doctype html><html lang="en">{head}<h1>{escape(title)}</h1>{body}</html>'
+    return f'<!doctype html><html lang="en">{head}<h1>{escape(title)}</h1>{tested}{body}</html>'
 
 
 def bundle(title: str, results: Results, blocks: Blocks, loading: Mapping[str, Any]) -> bytes:

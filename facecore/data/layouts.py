@@ -47,6 +47,8 @@ def people(
 def runs(places: list[int], each: int | None) -> list[str]:
     """People "1", "2"... for images numbered `places`, in runs of `each`. Some may be missing."""
     count, span = len(places), places[-1] - places[0] + 1
+    if count == 1 and each is None:
+        raise InputError("This is one image. A set needs several images of two or more people.")
     if each is not None and each > 0:
         if count % each == 0:
             return [str(i // each + 1) for i in range(count)]

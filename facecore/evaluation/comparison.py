@@ -25,6 +25,7 @@ class Difference(NamedTuple):
     test: str
     p: float
     adjusted: float
+    always: bool  # whether it was ahead on every one of several splits
 
     @property
     def is_real(self) -> bool:
@@ -38,7 +39,8 @@ class Difference(NamedTuple):
         lead = f"{self.better} is {100 * self.gap:.1f} points ahead of {self.worse}"
         if self.is_real:
             return f"{lead}, and that is unlikely to be chance ({p})."
-        return f"{lead}, but that could be chance ({p})."
+        doubt = " It won every split, but splits reuse the same faces, so that is weak proof."
+        return f"{lead}, but that could be chance ({p}).{doubt * self.always}"
 
 
 def ranked(results: Results) -> dict[str, Result]:
@@ -69,9 +71,13 @@ def differences(results: Results) -> list[Difference]:
     tests = [paired_test(first, second) for (_, first), (_, second) in pairs]
     adjusted = holm(np.array([p for _, p in tests]))
     return [
-        Difference(a, b, first.accuracy - second.accuracy, *test, float(p))
+        Difference(a, b, first.accuracy - second.accuracy, *test, float(p), _always(first, second))
         for ((a, first), (b, second)), test, p in zip(pairs, tests, adjusted)
     ]
+
+
+def _always(first: Result, second: Result) -> bool:
+    return len(first.rounds) > 1 and bool((first.accuracies > second.accuracies).all())
 
 
 def paired_test(first: Result, second: Result) -> tuple[str, float]:

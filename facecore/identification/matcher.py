@@ -49,6 +49,8 @@ class Matcher:
         self.people, person = np.unique(names, return_inverse=True)
         origin, orl = orl_person(crops), np.arange(PEOPLE)
         crowd = orl[~np.isin(orl, origin)]  # No one has to compete with their own ORL self.
+        if len(crowd) < PEOPLE // 2:  # The enrolled are a crowd; the rest can stay true strangers.
+            crowd = orl[:0]
         copies = _copies(origin < 0)
 
         def fit(kept: np.ndarray, crowd: np.ndarray) -> Recogniser:
@@ -61,7 +63,7 @@ class Matcher:
             return recipe.build().fit_described(views, labels, CROP_SHAPE)
 
         made, real = [], [np.empty(0)]
-        pool = crowd if len(crowd) >= PEOPLE // 2 else orl  # too few, unless the enrolled join in
+        pool = crowd if len(crowd) else orl
         visitors = np.unique(person[origin < 0])
         for fold in range(_folds(recipe, len(crops), len(self.people))):
             absent = pool[fold::FOLDS]

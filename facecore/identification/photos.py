@@ -27,8 +27,10 @@ MAX_MANIFEST_BYTES, MAX_CROP_BYTES = 20_000_000, 50_000
 def clean_name(name: object) -> str:
     """The same name however it was typed: one kind of accent, single spaces."""
     text = unicodedata.normalize("NFC", " ".join(str(name).split()))
-    if not text or len(text) > MAX_NAME:
-        raise InputError(f"A name needs 1 to {MAX_NAME} characters.")
+    if not text:
+        raise InputError("Give the person a name first.")
+    if len(text) > MAX_NAME:
+        raise InputError(f"A name can have at most {MAX_NAME} characters.")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
         raise InputError("A name cannot hold control characters.")
     return text

@@ -31,7 +31,10 @@ class Step(NamedTuple):
 
 
 class Preprocessing(TransformerMixin, Part, kind="steps", label="Preprocessing"):
-    """Brings every face to one size and evens out its light. (n, h, w) uint8 in and out."""
+    """Brings every face to one size and evens out its light.
+
+    (n, h, w) uint8 in and out.
+    """
 
     size: str = param(
         "original",

@@ -47,22 +47,25 @@ def work_of(experiment, faces):
         )
 
 
-def _scikit_learn(*steps):
+def _scikit_learn(work, *steps):
     """At its quickest: float32, and a randomised PCA that is told how many components to find."""
     flat = FunctionTransformer(lambda images: images.reshape(len(images), -1).astype(np.float32))
-    return make_pipeline(flat, PCA(71, svd_solver="randomized", random_state=0, copy=False), *steps)
+    room = len(work.labels) - len(set(work.labels))  # LDA needs far fewer components than this
+    pca = PCA(min(71, room // 2), svd_solver="randomized", random_state=0, copy=False)
+    return make_pipeline(flat, pca, *steps)
 
 
 SCIKIT_LEARN = {
-    "scikit-learn PCA + 1-NN": lambda: _scikit_learn(KNeighborsClassifier(1)),
-    "scikit-learn PCA + LDA + 1-NN": lambda: _scikit_learn(
-        LinearDiscriminantAnalysis(), KNeighborsClassifier(1)
-    ),
-    "scikit-learn PCA + SVM": lambda: _scikit_learn(SVC(kernel="linear")),
-    "scikit-learn PCA + MLP": lambda: _scikit_learn(
+    "scikit-learn PCA + 1-NN": lambda: [KNeighborsClassifier(1)],
+    "scikit-learn PCA + LDA + 1-NN": lambda: [
+        LinearDiscriminantAnalysis(),
+        KNeighborsClassifier(1),
+    ],
+    "scikit-learn PCA + SVM": lambda: [SVC(kernel="linear")],
+    "scikit-learn PCA + MLP": lambda: [
         MinMaxScaler((-1, 1)),
         MLPClassifier((100,), activation="tanh", max_iter=5000, random_state=0),
-    ),
+    ],
 }
 
 
@@ -81,7 +84,7 @@ def _opencv_python():
 def run_peer(name, work):
     """Seconds for a cold fit and predict, and the accuracy."""
     if name in SCIKIT_LEARN:
-        return run_estimator(SCIKIT_LEARN[name](), work)
+        return run_estimator(_scikit_learn(work, *SCIKIT_LEARN[name]()), work)
     with tempfile.TemporaryDirectory() as folder:
         np.savez(file := Path(folder, "work.npz"), **work._asdict())
         command = [_opencv_python(), Path(__file__).with_name("opencv_peer.py"), file, OPENCV[name]]

@@ -106,6 +106,15 @@ def test_an_uploaded_set_is_asked_about_used_and_private(app, browser, data):
     expect(other.click("Load").go("Experiment").metric("Accuracy")).to_have_text(accuracy)
 
 
+def test_the_same_faces_under_another_file_name(app, data):
+    app.open("/data").upload(FILES, data / "mat" / "ORL_32x32.mat").upload(
+        FILES, data / "mat" / "ORL_skfeature.mat"
+    )
+    expect(app.click("Run an experiment on it").main).to_contain_text(
+        "ORL_skfeature.mat, 40 people"
+    )
+
+
 def test_an_uploaded_folder_keeps_its_people(app, orl, tmp_path):
     for index in range(30):
         (folder := tmp_path / "class" / orl.labels[index]).mkdir(parents=True, exist_ok=True)

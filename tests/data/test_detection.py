@@ -78,8 +78,7 @@ def test_a_set_of_photos_is_cropped_unless_told_not_to(orl):
     files = {orl.files[i]: encoded(placed(orl.images[i])) for i in (0, 1, 10, 11)}
     files["s2/wall.png"] = encoded(np.zeros((480, 640), np.uint8))
     faces, whole = load_faces(files), load_faces(files, crop=False)
-    inner = np.s_[10:-10, 10:-10]  # the rim shows what the face was placed on
-    assert faces.cropped and likeness(faces.images[0][inner], crop_face(orl.images[0])[inner]) > 0.9
+    assert faces.cropped and np.array_equal(faces.images[0], crop_face(placed(orl.images[0])))
     assert faces.skipped == (("s2/wall.png", "No face was found in it."),)
     assert not whole.cropped and whole.images.shape == (5, 144, 192)
 

@@ -85,7 +85,9 @@ def test_a_dressed_face_takes_the_padding_of_a_tight_crop():
 def test_a_dressed_face_takes_the_focus():
     face, model = orl_crops()[[0, 200]]
     sharp, soft = (dressed(face, m) for m in (model, cv2.GaussianBlur(model, (0, 0), 2)))
-    detail = [np.abs(cv2.Laplacian(crop, cv2.CV_32F))[HEAD > 0.99].mean() for crop in (sharp, soft)]
+    detail = [
+        np.abs(cv2.Laplacian(crop, cv2.CV_32F))[24:-16, 18:-18].mean() for crop in (sharp, soft)
+    ]
     assert detail[1] < detail[0] / 2
 
 
