@@ -89,7 +89,7 @@ def limits() -> Limits:
 def prepare() -> None:
     """Once a process: visitors share the cores, and the collector skips all that is set up here.
 
-    Streamlit collects garbage after every run, which would otherwise take longer than the run.
+    A full collection would otherwise take longer than a page does.
     """
     threadpool_limits(1)
     cv2.setNumThreads(1)
@@ -97,3 +97,4 @@ def prepare() -> None:
     confusion(run(Experiment())).to_json()
     gc.collect()
     gc.freeze()
+    gc.collect()  # or the collector would pace itself by the size of what is frozen

@@ -14,7 +14,7 @@ from tests.benchmarks.visitor import visiting
 from tests.browser.driver import serving
 
 SECONDS = min(int(sys.argv[1]), 120) if sys.argv[1:] else 120
-SWEEP = "preset=dct-svm&split.repeats=20&sweep.x=classifier.c&sweep.x.values=1-300 by 1"
+SWEEP = "preset=gabor-nmf-svm&split.repeats=10&sweep.x=extractor.rank&sweep.x.values=71-80"
 seeds = itertools.count(1)
 
 
