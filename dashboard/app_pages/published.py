@@ -69,6 +69,11 @@ def section(paper: Paper) -> None:
     st.caption(plain(paper.citation))
     st.html(cards.steps(paper.pipeline))
     st.markdown(paper.remarks)
+    about = (
+        "Opens this system's mean face, bases, rebuilt faces and training curve, as it has them."
+    )
+    if st.button("See it in pictures", icon=":material/layers:", help=about):
+        state.open_experiment(paper.system, "inside")
     if any(row.yale for row in paper.rows):
         if yale:
             st.caption(f"Yale rows run on “{plain(compute.sets()[yale].name)}”.")

@@ -143,7 +143,7 @@ def _every_method(seen: photos.Seen, gallery: Gallery, rate: float) -> None:
             matches = compute.match(gallery, seen.faces, preset.recipe, rate)
         except InputError as error:
             rows.append((preset.label, None, str(error), "", "", ""))
-            continue
+            matches = []
         for number, match in enumerate(matches, 1):
             best = match.candidates[0]
             rows.append(
@@ -166,3 +166,4 @@ def _every_method(seen: photos.Seen, gallery: Gallery, rate: float) -> None:
                 downloads=False,
             )
     bar.empty()
+    display.table_downloads(table, "Every method")

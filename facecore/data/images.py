@@ -27,7 +27,11 @@ def read_image(
 
     `max_pixels` bounds the memory of decoding. It counts a JPEG's pixels after it is reduced.
     """
-    return np.array(decode(path_or_bytes, max_side, max_pixels))
+    image = decode(path_or_bytes, max_side, max_pixels)
+    pixels = np.empty((image.height, image.width, 3)[: 2 if image.mode == "L" else 3], np.uint8)
+    for top in range(0, image.height, 64):  # All at once, Pillow would copy a large photo twice.
+        pixels[top : top + 64] = image.crop((0, top, image.width, min(top + 64, image.height)))
+    return pixels
 
 
 def open_image(source: str | PathLike | bytes) -> Image.Image:

@@ -23,6 +23,7 @@ KNN, NETWORK, FUSION = {"k-NN": arm("pca-knn")}, seeds("pca-bp"), seeds("pca-bp-
 PAPER = Paper(
     "PCA with k-NN, a BP network, and their fusion",
     "Gao Hainan, course report on face recognition by BP network and k-NN (in Chinese, undated).",
+    arm("pca-bp-knn")[0],
     ["92 × 112 pixels", "PCA to 90%", "BP network", "Largest output above β?", "If not, k-NN"],
     "ORL, images 1-5 train and 6-10 test. The network starts at random, so we train it from 20 "
     "seeds; the report gives one run, and the best of its fusions.",

@@ -26,6 +26,7 @@ PAPER = Paper(
     "Block DCT coefficients and statistics",
     "Liu Fanxiu, Cai Maoguo and Chen Zhangle, Computer Engineering and Applications 48 (30), 2012, "
     "pp. 193-196.",
+    arm("dct-svm")[0],
     [
         "80 × 80 pixels",
         "DCT of 8 × 8 blocks",

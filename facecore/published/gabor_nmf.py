@@ -52,6 +52,7 @@ PAPER = Paper(
     "Gabor + NMF + 2DPCA + SVM",
     "Zhao Xujie, Halidan Abudureyimu and Yilihamu Yaermaimaiti, Modern Electronics Technique, "
     "2019 (2), from p. 133.",
+    arm("gabor-nmf-svm")[0],
     ["32 × 40 pixels", "Gabor bank", "Rebuild by NMF", "2DPCA", "SVM"],
     "Four random splits with five training images a person. The paper gives no parameters, so they "
     "are ours. Its headline, 96.67%, is on a private collection of people chosen by ethnicity. The "

@@ -24,6 +24,7 @@ PAPER = Paper(
     "PCA + Fisher's linear discriminant",
     "Wu Xiaotian, Li Lin, Zhang Liyan, Chen Jingmei and Du Xueting, on face recognition by PCA and "
     "FLD (in Chinese, undated).",
+    arm("pca-fld")[0],
     ["92 × 112 pixels", "Equalise", "PCA to 90%", "FLD", "Nearest image"],
     "ORL, equalised. FLD meets PCA on 20 random splits. The last two rows train on each person's "
     "first images. Testing on all 400 includes the training images, so it is optimistic.",

@@ -65,6 +65,7 @@ class Row(NamedTuple):
 class Paper(NamedTuple):
     title: str
     citation: str
+    system: Experiment
     pipeline: Sequence[str]
     remarks: str
     rows: Sequence[Row]

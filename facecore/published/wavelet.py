@@ -88,6 +88,7 @@ PAPER = Paper(
     "Block wavelet + PCA + LDA, with KNN+SVM",
     "Yang Shuping, Yi Guodong, Yuan Xiugui and Liu Zaiming, Journal of Central South University, "
     "2013 (5), from p. 1902.",
+    arm("wavelet-knn-svm")[0],
     ["92 × 112 pixels", "Wavelet band", "Block means", "PCA + LDA", "k-NN shortlist", "SVM"],
     "Ten random splits with five training images a person. Rows on time compare our own "
     "implementations on this machine, so close ones may fall either way.",
