@@ -30,7 +30,8 @@ def read_image(
     image = decode(path_or_bytes, max_side, max_pixels)
     pixels = np.empty((image.height, image.width, 3)[: 2 if image.mode == "L" else 3], np.uint8)
     for top in range(0, image.height, 64):  # All at once, Pillow would copy a large photo twice.
-        pixels[top : top + 64] = image.crop((0, top, image.width, min(top + 64, image.height)))
+        strip = image.crop((0, top, image.width, min(top + 64, image.height)))
+        pixels[top : top + 64] = np.asarray(strip)
     return pixels
 
 
