@@ -37,7 +37,7 @@ def impostor(records: np.ndarray) -> np.ndarray:
 
 def threshold_at(impostors: np.ndarray, rate: float | np.ndarray) -> np.ndarray:
     """The lowest threshold that at most that share of the impostors exceeds."""
-    descending = np.append(np.sort(impostors)[::-1], -np.inf)
+    descending = np.append(np.sort(impostors)[::-1], [-np.inf])
     return descending[np.floor(np.multiply(rate, len(impostors)) + 1e-9).astype(int)]
 
 
@@ -53,7 +53,7 @@ def roc(records: np.ndarray) -> np.ndarray:
 def equal_error_rate(records: np.ndarray) -> float:
     """Where the false-accept and false-reject rates cross, between the nearest thresholds."""
     right, wrong = genuine(records), impostor(records)
-    thresholds = np.append(-np.inf, np.union1d(right, wrong))
+    thresholds = np.append([-np.inf], np.union1d(right, wrong))
     rejects, accepts = 1 - share_above(right, thresholds), share_above(wrong, thresholds)
     return float(np.interp(0, rejects - accepts, rejects))
 

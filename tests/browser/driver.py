@@ -74,13 +74,20 @@ class App:
 
     def unfold(self, label):
         self.page.locator("summary").filter(has_text=label).first.click()
+        self.page.wait_for_timeout(500)  # it slides open
         return self.settle()
 
     def choose(self, label, option, kind="stSelectbox"):
         box = self.widget(kind, label).locator("input")
-        box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
+        offered = self.page.get_by_role("option", name=option, exact=True)
+        for _ in range(5):  # a list closes when a fold that is still opening scrolls the page
+            box.click()
+            box.fill(option)
+            self.page.wait_for_timeout(300)
+            if offered.is_visible():
+                break
+            box.blur()
+        offered.click()
         self.page.keyboard.press("Escape")
         return self.settle()
 
