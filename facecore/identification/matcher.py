@@ -11,7 +11,7 @@ from facecore.data.detection import CROP_SHAPE
 from facecore.data.orl import EACH, PEOPLE
 from facecore.errors import InputError
 from facecore.evaluation.cache import Cache
-from facecore.evaluation.estimate import OPERATIONS_A_SECOND, Estimate
+from facecore.evaluation.estimate import Estimate, stage_costs
 from facecore.experiment import Recipe
 from facecore.identification.background import SHIFTS, orl_crops, orl_person, shifted
 from facecore.identification.calibration import Strangers, dressed, evened
@@ -137,12 +137,9 @@ def _one_fit(recipe: Recipe, photos: int, people: int) -> Estimate:
     train = (photos + min(photos, FEW_PHOTOS) * (len(SHIFTS) - 1) + PEOPLE * BACKGROUND_EACH) * len(
         model.views
     )
-    job, costs = Job(train, STRANGERS * len(SHIFTS), people + PEOPLE, CROP_SHAPE), []
-    for stage in (model.preprocessing, model.extractor, model.projection, model.classifier):
-        costs.append(stage.cost(job))
-        job = job._replace(shape=costs[-1].shape)
-    seconds = [cost.operations / OPERATIONS_A_SECOND for cost in costs]
-    once = sum(seconds[: 1 if model.extractor.learns else 2]) * train / job.faces
+    job = Job(train, STRANGERS * len(SHIFTS), people + PEOPLE, CROP_SHAPE)
+    costs, seconds, shared = stage_costs(model, job)
+    once = sum(seconds[:shared]) * train / job.faces
     numbers = sum(cost.numbers for cost in costs) + costs[1].numbers / 2
     return Estimate(sum(seconds) + photos / 300, sum(seconds) - once, 4 * numbers)
 
