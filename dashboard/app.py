@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from dashboard import server, state
 from dashboard.charts.cards import STYLE
+from dashboard.runtime import server, state
 
 PAGES = {
     "experiment": ("Experiment", "science", "Run one method and see what it gets wrong."),

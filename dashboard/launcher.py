@@ -9,7 +9,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 from streamlit.web import cli
 
-from dashboard import server
+from dashboard.runtime import server
 from facecore import FaceSet, InputError, Question, load_faces
 
 HERE = Path(__file__).parent

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dashboard import links, sweeps
+from dashboard.runtime import links
+from dashboard.views.sweep import sweeps
 from facecore import PRESETS, Experiment, InputError
 from facecore.evaluation.sweep import axes
 from tests.test_runner import extreme_experiments

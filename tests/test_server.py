@@ -3,7 +3,8 @@ import gc
 import numpy as np
 import pytest
 
-from dashboard import launcher, server, visitor
+from dashboard import launcher
+from dashboard.runtime import server, visitor
 from facecore import InputError
 
 LOCAL = {"Host": "localhost:8501", "Origin": "http://localhost:8501"}

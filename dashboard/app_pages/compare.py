@@ -2,11 +2,11 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard.components import comparison as views
-from dashboard.components import display, headline, jobs, pins
-from dashboard.components.controls import pick_several
-from dashboard.components.sidebar import sidebar
 from dashboard.export.report import comparison_blocks
+from dashboard.views.compare import comparison as views
+from dashboard.widgets import display, headline, jobs, pins
+from dashboard.widgets.controls import pick_several
+from dashboard.widgets.sidebar import sidebar
 from facecore.evaluation.comparison import leaderboard, ranked
 
 experiment = sidebar(method=False)

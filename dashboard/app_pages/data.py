@@ -1,13 +1,13 @@
 import streamlit as st
 
-from dashboard import compute, state
-from dashboard.components import data_loading
-from dashboard.components.controls import select
-from dashboard.components.data_summary import summary
-from dashboard.components.sidebar import use_set
-from dashboard.server import MB
+from dashboard.runtime import compute, state
+from dashboard.runtime.server import MB
+from dashboard.runtime.visitor import visitor
 from dashboard.text import plain
-from dashboard.visitor import visitor
+from dashboard.views.data import loading
+from dashboard.views.data.summary import summary
+from dashboard.widgets.controls import select
+from dashboard.widgets.sidebar import use_set
 
 st.title("Face sets", anchor=False)
 st.markdown(
@@ -16,7 +16,7 @@ st.markdown(
 )
 wanted = state.experiment().data
 notice = st.container()
-data_loading.loader()
+loading.loader()
 st.caption(f"There is room for {visitor().room() / MB:,.0f} MB more.")
 
 with st.expander("What can be loaded, and where to get Yale A and B"):
@@ -60,12 +60,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if key in visitor().sets:
         st.button(
             "Remove",
-            on_click=data_loading.remove,
+            on_click=loading.remove,
             args=[key],
             icon=":material/delete:",
             help="Frees its memory.",
         )
-    data_loading.crop_switch(sets[key])
+    loading.crop_switch(sets[key])
 if key == "orl":
     st.caption(
         "The ORL Database of Faces: Olivetti Research Laboratory, Cambridge; Samaria and Harter, "

@@ -2,11 +2,12 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard import state
-from dashboard.components import display, fusion, headline, jobs, panels, pins, rejection
-from dashboard.components.sidebar import sidebar
-from dashboard.components.uploads import upload
 from dashboard.export.report import experiment_blocks
+from dashboard.runtime import state
+from dashboard.views.experiment import fusion, panels, rejection
+from dashboard.widgets import display, headline, jobs, pins
+from dashboard.widgets.sidebar import sidebar
+from dashboard.widgets.uploads import upload
 from facecore import Experiment
 from facecore.classifiers.base import Fusion
 from facecore.presets import describe

@@ -2,10 +2,11 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard import state
-from dashboard.components import display, enrolled, enrolment, gallery_store, identification
-from dashboard.components.controls import control, pick
-from dashboard.components.sidebar import PRESET_LABELS
+from dashboard.runtime import state
+from dashboard.views.identify import enrolled, enrolment, gallery_store, identification
+from dashboard.widgets import display
+from dashboard.widgets.controls import control, pick
+from dashboard.widgets.sidebar import PRESET_LABELS
 from facecore import PRESETS, Experiment
 from facecore.presets import describe
 

@@ -3,12 +3,13 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from dashboard import compute, state
 from dashboard.charts.verdicts import as_tested
-from dashboard.components import display, exhibits, headline, jobs
-from dashboard.components.controls import select
-from dashboard.components.sidebar import sidebar
+from dashboard.runtime import compute, state
 from dashboard.text import plain
+from dashboard.views.inside import exhibits
+from dashboard.widgets import display, headline, jobs
+from dashboard.widgets.controls import select
+from dashboard.widgets.sidebar import sidebar
 from facecore.evaluation.estimate import estimate
 from facecore.evaluation.fitting import Fitting
 from facecore.evaluation.walk import Walk

@@ -3,10 +3,10 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from dashboard import compute, state
 from dashboard.charts import cards
-from dashboard.components import display, jobs
+from dashboard.runtime import compute, state
 from dashboard.text import plain
+from dashboard.widgets import display, jobs
 from facecore import Experiment, Result
 from facecore.published import PAPERS
 from facecore.published.rows import Finding, Paper, Row, Verdict, is_yale

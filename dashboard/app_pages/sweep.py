@@ -1,9 +1,9 @@
 import streamlit as st
 
-from dashboard.components import display, headline, jobs, pins
-from dashboard.components.sidebar import sidebar
-from dashboard.components.sweep_controls import choose_sweep
 from dashboard.text import plain
+from dashboard.views.sweep.controls import choose_sweep
+from dashboard.widgets import display, headline, jobs, pins
+from dashboard.widgets.sidebar import sidebar
 from facecore import InputError
 
 experiment = sidebar()

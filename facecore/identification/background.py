@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from facecore.arrays import unit
-from facecore.data.detection import Pose, crop_at, find_poses
 from facecore.data.orl import EACH, load_orl
+from facecore.detection import Pose, crop_at, find_poses
 
 POSES = Path(__file__).with_name("orl_poses.npy")
 SHIFTS = ((0, 0, 1), (3, 0, 1), (-3, 0, 1), (0, 3, 1), (0, -3, 1), (0, 0, 1.08), (0, 0, 0.92))

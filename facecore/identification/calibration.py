@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from facecore.arrays import to_grey_levels
-from facecore.data.detection import CROP_SHAPE
+from facecore.detection import CROP_SHAPE
 
 DARK = np.float32(8)
 """Added to grey levels before the logarithm, which would otherwise blow up the noise in shadows."""

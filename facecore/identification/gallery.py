@@ -16,8 +16,8 @@ from facecore.errors import InputError, Question
 from facecore.evaluation.cache import Cache
 from facecore.experiment import Recipe
 from facecore.identification.background import orl_crops
+from facecore.identification.gallery_file import MAX_PHOTOS, Photo, clean_name, pack, unpack
 from facecore.identification.matcher import Matcher
-from facecore.identification.photos import MAX_PHOTOS, Photo, clean_name, pack, unpack
 from facecore.presets import PRESETS
 
 DEFAULT = PRESETS["gabor-lda"].recipe

@@ -7,8 +7,8 @@ import numpy as np
 
 from facecore.arrays import as_images
 from facecore.classifiers.base import Outputs
-from facecore.data.detection import CROP_SHAPE
 from facecore.data.orl import EACH, PEOPLE
+from facecore.detection import CROP_SHAPE
 from facecore.errors import InputError
 from facecore.evaluation.cache import Cache
 from facecore.evaluation.estimate import Estimate, stage_costs

@@ -9,7 +9,7 @@ from facecore import Gallery, load_faces
 from facecore.data import Face, find_faces
 from facecore.evaluation.cache import Cache
 from facecore.identification.gallery import DEFAULT
-from facecore.identification.photos import Photo
+from facecore.identification.gallery_file import Photo
 from tests.benchmarks.common import DATA, print_table
 
 CACHE = Cache(10**9)

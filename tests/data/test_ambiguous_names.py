@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from facecore import InputError, Question, read_image
-from facecore.data.layouts import people
+from facecore.data.read.layouts import people
 
 
 @pytest.mark.parametrize(

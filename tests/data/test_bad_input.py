@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facecore.data import load_faces, read_image
-from facecore.data.images import FORMATS
+from facecore.data.read.images import FORMATS
 from facecore.errors import InputError
 from tests.data.helpers import damaged, encoded, mat, npz, tiles, written, zipped
 

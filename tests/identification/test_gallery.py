@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facecore import FaceSet, Gallery, InputError, Question, read_image
-from facecore.identification.photos import Photo
+from facecore.identification.gallery_file import Photo
 from facecore.identification.store import FolderStore
 
 VERSION_1 = Path(__file__).parent.parent / "fixtures" / "gallery-v1.zip"

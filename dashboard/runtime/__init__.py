@@ -1,0 +1,1 @@
+"""The server's limits, a visitor's things, caches, queues and the address bar."""

@@ -1,0 +1,132 @@
+"""The sets on offer, the caches that visitors share, and the queues that bound real work."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
+from typing import TypeVar
+
+import streamlit as st
+
+from dashboard.runtime import server
+from dashboard.runtime.visitor import trim_caches, visitor
+from dashboard.text import duration
+from facecore import Experiment, FaceSet, Gallery, InputError, Recipe, Runner, load_faces
+from facecore.data import Face
+from facecore.evaluation.cache import Cache
+from facecore.evaluation.estimate import Estimate
+from facecore.experiment import DataSet
+from facecore.identification.gallery import Match
+from facecore.identification.matcher import needs
+
+T = TypeVar("T")
+
+QUICK = 0.5  # estimated seconds
+
+# Only what derives from ORL or --data enters these.
+WORK = Cache((400 if server.launch.data else 100) * server.MB)
+VERDICTS = Cache((30 if server.launch.data else 10) * server.MB)
+
+# Each kind of work has its own queue, so that a long sweep or upload never holds up a quick answer.
+_QUEUES = {
+    name: ThreadPoolExecutor(workers, name)
+    for name, workers in (("quick", 2), ("slow", 1), ("sets", 1), ("photos", 1), ("reports", 1))
+}
+
+
+def shared_sets() -> dict[str, FaceSet]:
+    given = server.launch.data
+    return {"orl": load_faces("orl")} | ({given.digest: given} if given else {})
+
+
+def sets() -> dict[str, FaceSet]:
+    return shared_sets() | visitor().sets
+
+
+def set_names() -> dict[str, str]:
+    """A label of its own for each set."""
+    names: dict[str, str] = {}
+    for key, faces in sets().items():
+        names[key] = faces.name + f" ({key[:4]})" * (faces.name in names.values())
+    return names
+
+
+def on_set(experiment: Experiment, key: str) -> Experiment:
+    return experiment.model_copy(update={"data": DataSet(id=key, name=sets()[key].name[:300])})
+
+
+def runner(experiment: Experiment) -> Runner:
+    key, own = experiment.data.id, visitor()
+    if key in own.sets:
+        return Runner(own.sets[key], own.work, own.verdicts)
+    return Runner(shared_sets()[key], WORK, VERDICTS)
+
+
+def check_affordable(cost: Estimate) -> None:
+    limits = visitor().limits
+    advice = "Use fewer splits or settings, smaller images or a simpler method."
+    for what, amount, limit, show in (
+        ("One fit would need", cost.memory, limits.fit_memory, _megabytes),
+        ("One fit would take", cost.longest, limits.fit_seconds, duration),
+        ("This would take", cost.seconds, limits.seconds, duration),
+        ("The results would need", cost.results, limits.results, _megabytes),
+    ):
+        if amount > limit:
+            raise InputError(
+                f"{what} about {show(amount)}, and the limit here is {show(limit)}. {advice}"
+            )
+
+
+def _megabytes(count: float) -> str:
+    return f"{count / server.MB:,.0f} MB"
+
+
+def queue_for(seconds: float) -> str:
+    return "quick" if seconds < QUICK else "slow"
+
+
+def submit(work: Callable[[], T], queue: str) -> Future[T]:
+    return _QUEUES[queue].submit(work)
+
+
+def waited(future: Future[T], waiting: Callable[[], None] = lambda: None) -> T:
+    while not wait([future], 0.2).done:
+        st.session_state.get("visitor")  # where Streamlit stops a run that is out of date
+        waiting()
+    return future.result()
+
+
+def queued(work: Callable[[], T], queue: str) -> T:
+    """Do `work` when its turn comes. If the visitor moves on first, it leaves the queue."""
+    most = visitor().limits.all_caches
+    future = submit(work, queue)
+    try:
+        return waited(future)
+    finally:
+        future.cancel()
+        trim_caches(most)
+
+
+def _matchers(gallery: Gallery) -> Cache:
+    return visitor().work if gallery.photos else WORK
+
+
+def matcher_needs(gallery: Gallery, method: Recipe) -> float:
+    """The seconds until a gallery can answer. Raises `InputError` if that is too much to ask."""
+    photos = gallery.everyone
+    if not photos or (gallery.digest, method) in _matchers(gallery):
+        return 0
+    cost = needs(method, len(photos), len({photo.name for photo in photos}))
+    check_affordable(cost)
+    return cost.seconds
+
+
+def match(gallery: Gallery, faces: list[Face], method: Recipe, rate: float) -> list[Match]:
+    if not gallery.everyone:
+        return gallery.match(faces, None, rate)
+    cache = _matchers(gallery)
+
+    def work() -> list[Match]:
+        matcher = cache.get((gallery.digest, method), partial(gallery.fit, method, cache, WORK))
+        return gallery.match(faces, matcher, rate)
+
+    return queued(work, queue_for(matcher_needs(gallery, method)))

@@ -1,0 +1,101 @@
+"""What was understood of a face set."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dashboard.charts import cards
+from dashboard.text import counted, plain
+from dashboard.widgets import display
+from facecore import FaceSet
+from facecore.exhibits import Pictures
+
+
+def summary(faces: FaceSet) -> None:
+    each, copies = np.bincount(faces.person), np.flatnonzero(~faces.distinct)
+    display.metrics(
+        [
+            (
+                "People",
+                f"{len(faces.people):,}",
+                "Check this first: it shows whether the names were understood.",
+            ),
+            ("Images", f"{len(faces):,}", "Faces that were read."),
+            (
+                "Images each",
+                f"{each.min()}" + f"-{each.max()}" * bool(np.ptp(each)),
+                "The fewest and the most.",
+            ),
+            (
+                "Size",
+                f"{faces.images.shape[2]} × {faces.images.shape[1]}",
+                "Width and height in pixels, as used.",
+            ),
+            (
+                "Left out",
+                len(faces.skipped),
+                "Files that gave no face. System files are passed over silently.",
+            ),
+        ]
+    )
+    display.notes(_notes(faces, each, len(copies)))
+    panels = {
+        "Contact sheet": partial(_contact_sheet, faces),
+        "People": partial(_people, faces, each),
+    }
+    if len(copies):
+        twins = pd.DataFrame(
+            {"Copy": faces.files[copies], "Same as": faces.files[faces.original[copies]]}
+        )
+        panels["Identical images"] = partial(display.table, twins, "Identical images")
+    if faces.skipped:
+        panels["Left out"] = partial(
+            display.table, pd.DataFrame(faces.skipped, columns=["File", "Reason"]), "Left out"
+        )
+    display.tabs(panels, "set")
+
+
+def _notes(faces: FaceSet, each: np.ndarray, copies: int) -> list[str]:
+    notes = ["The faces were found in larger photos, and cut out."] * faces.cropped
+    if copies:
+        notes.append(
+            f"{counted(copies, 'image is a copy', 'images are copies')} of another, pixel for "
+            "pixel. Splits use only the first of each, so that no picture is both trained and "
+            "tested on."
+        )
+    if (each == 1).any():
+        notes.append(
+            f"One image only, so trained on but never tested: {', '.join(faces.people[each == 1])}."
+        )
+    if faces.is_test is not None:
+        strangers = len(np.setdiff1d(faces.person, faces.person[~faces.is_test]))
+        notes.append(
+            "The set's train and test folders are on offer as a split. "
+            f"{counted(strangers, 'person is', 'people are')} only in the test folder, and count "
+            "as strangers there."
+        )
+    return notes
+
+
+def _contact_sheet(faces: FaceSet) -> None:
+    person = st.selectbox(
+        "Person",
+        faces.people,
+        None,
+        placeholder="Everyone",
+        help="Show one person's images.",
+        width=320,
+    )
+
+    def sheet(ids: np.ndarray) -> str:
+        return cards.row(Pictures(faces.images[ids], [faces.caption(i) for i in ids]), 88)
+
+    if person is not None:
+        st.caption(plain(", ".join(faces.files[faces.labels == person][:100])))
+    display.paged(np.flatnonzero((faces.labels == person) | (person is None)), "sheet", 60, sheet)
+
+
+def _people(faces: FaceSet, each: np.ndarray) -> None:
+    display.table(pd.DataFrame({"Person": faces.people, "Images": each}), "People")

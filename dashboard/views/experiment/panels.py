@@ -1,0 +1,67 @@
+"""The Experiment page's views of a result, apart from its thresholds."""
+
+import numpy as np
+import streamlit as st
+
+from dashboard.charts import results as charts
+from dashboard.charts import verdicts
+from dashboard.widgets import display
+from facecore import Result
+
+
+def _likeness(result: Result) -> str:
+    meaning = result.experiment.classifier.build().likeness_label
+    return f"The number is the likeness ({meaning}): higher is more alike."
+
+
+def mistakes(result: Result) -> None:
+    st.caption(
+        "Each misclassified face, the training face that it was matched to, and the nearest face "
+        f"of the right person. {_likeness(result)}"
+    )
+    display.verdict_pages(
+        result, verdicts.mistakes(result), "mistakes", "No face was misclassified."
+    )
+
+
+def close_calls(result: Result) -> None:
+    st.caption(
+        "The right answers, beginning with those where another person came closest. "
+        f"{_likeness(result)}"
+    )
+    display.verdict_pages(result, verdicts.close_calls(result), "close", "No face was recognised.")
+
+
+def confusion(result: Result) -> None:
+    st.caption(
+        "Who was taken for whom. Squares off the diagonal are mistakes. Click one to see its faces."
+    )
+    left, right = st.columns([2, 1])
+    with left:
+        clicked = display.clicked(charts.confusion(result), "Confusion matrix", "confusion")
+    cells, people = charts.confusion_cells(result), result.faces.people
+    cells = cells[np.lexsort((-cells[:, 2], cells[:, 0] == cells[:, 1]))]
+    labels: dict[tuple, str] = {
+        (t, p): f"{people[t]} taken for {people[p]} ({n})" for t, p, n in cells.tolist()
+    }
+    index = list(labels).index(tuple(clicked)) if clicked and tuple(clicked) in labels else 0
+    with right:
+        about = "The commonest mistakes come first."
+        true, predicted = st.selectbox("Cell", labels, index, labels.__getitem__, help=about)
+        records = result.records
+        inside = (records["person"] == true) & (records["predicted"] == predicted)
+        display.verdict_pages(result, np.flatnonzero(inside & ~records["stranger"]), "cell")
+
+
+def per_person(result: Result) -> None:
+    st.caption("Errors are rarely spread evenly: a few people account for most of them.")
+    display.chart(charts.per_person(result), "Accuracy per person")
+    display.table(charts.per_person_table(result), "Accuracy per person")
+
+
+def cmc(result: Result) -> None:
+    st.caption(
+        "The cumulative match curve: how often the right person is among the method's first few "
+        "guesses. Rank 1 is the accuracy."
+    )
+    display.chart(charts.cmc({"": result}), "Cumulative match curve")

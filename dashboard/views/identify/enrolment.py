@@ -1,0 +1,130 @@
+"""Enrolling photos and sets."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from dashboard.charts import cards
+from dashboard.runtime import compute
+from dashboard.text import counted, plain
+from dashboard.views.identify import photos
+from dashboard.views.identify.gallery_store import edit
+from facecore import FaceSet, InputError
+from facecore.exhibits import Pictures
+from facecore.identification.gallery import crop_of
+from facecore.identification.gallery_file import MAX_PHOTOS, Photo, clean_name
+
+MOST_WAITING = 100
+
+
+def enrol(name: str, crops: list[np.ndarray]) -> bool:
+    done = f"Enrolled {counted(len(crops), 'photo')} of {name}."
+    edit(lambda gallery: gallery.add(Photo(clean_name(name), crop) for crop in crops), done)
+    return "gallery_problem" not in st.session_state
+
+
+def panel() -> None:
+    waiting: list[photos.Seen] = st.session_state.setdefault("waiting", [])
+
+    def keep(seen: photos.Seen) -> None:
+        if not seen.faces:
+            raise InputError("No face was found.")
+        if len(waiting) >= MOST_WAITING:
+            raise InputError(f"Enrol the {MOST_WAITING} photos that are waiting first.")
+        waiting.append(seen._replace(marked=np.empty(0)))
+
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("Add a few photos of one person, turning a little between them.")
+        for problem in photos.receive("enrol", keep, several=True)[:10]:
+            st.warning(plain(problem), icon=":material/no_accounts:")
+    with right:
+        _waiting(waiting)
+    _sets()
+
+
+def _waiting(waiting: list[photos.Seen]) -> None:
+    single = [seen for seen in waiting if len(seen.faces) == 1]
+    crops = [seen.faces[0].crop for seen in single]
+    with st.container(horizontal=True):
+        for seen in single:
+            with st.container(width=84, gap=None):
+                st.html(cards.row(Pictures([seen.faces[0].crop], [""]), 84))
+                about = f"Leaves out {plain(seen.name)}."
+                st.button("Remove", f"drop:{id(seen)}", about, _drop, (seen,), type="tertiary")
+    chosen = [_which(seen) for seen in waiting if len(seen.faces) > 1]
+    about = "A name that is already enrolled gets these photos as well."
+    st.text_input("Name", key="name", help=about, persist_state="page")
+    with st.container(horizontal=True):
+        ready = bool(waiting) and all(crop is not None for crop in chosen)
+        label = f"Enrol {counted(len(waiting), 'photo')}" if waiting else "Enrol"
+        about = (
+            "Needs a name, at least one photo, and a choice wherever a photo shows several faces."
+        )
+        st.button(
+            label,
+            "enrol",
+            about,
+            _enrol_waiting,
+            (crops + chosen,),
+            type="primary",
+            disabled=not ready,
+        )
+        st.button(
+            "Clear", on_click=waiting.clear, disabled=not waiting, help="Drops the waiting photos."
+        )
+
+
+def _drop(seen: photos.Seen) -> None:
+    st.session_state.waiting = [other for other in st.session_state.waiting if other is not seen]
+
+
+def _enrol_waiting(crops: list[np.ndarray]) -> None:
+    if enrol(st.session_state.name, crops):
+        st.session_state.update(waiting=[], name="")
+
+
+def _which(seen: photos.Seen) -> np.ndarray | None:
+    numbers = [f"Face {i + 1}" for i in range(len(seen.faces))]
+    with st.container(border=True):
+        st.html(cards.row(Pictures([face.crop for face in seen.faces], numbers), 70))
+        key = f"which:{hash(seen.faces[0].crop.tobytes())}:{id(seen)}"
+        chosen = st.pills(
+            f"Which face in {plain(seen.name)} is meant?",
+            numbers,
+            key=key,
+            help="Only that one is enrolled.",
+        )
+    return seen.faces[numbers.index(chosen)].crop if chosen else None
+
+
+def _sets() -> None:
+    sets = {key: faces for key, faces in compute.sets().items() if key != "orl"}
+    st.subheader("Or enrol a whole set", anchor=False)
+    if not sets:
+        st.page_link(
+            "app_pages/data.py", label="Load one on the Data page", icon=":material/folder_open:"
+        )
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        about = "A name that someone else already has gets a number added."
+        key = st.selectbox(
+            "Set", sets, format_func=compute.set_names().__getitem__, help=about, width=320
+        )
+        clicked = st.button("Enrol the set", help="Finds and cuts out every face.")
+    if clicked:
+        _enrol_set(sets[key])
+
+
+def _enrol_set(faces: FaceSet) -> None:
+    if len(faces) > MAX_PHOTOS:
+        st.error(f"A gallery holds at most {MAX_PHOTOS:,} photos.")
+        return
+    bar, crops = st.progress(0, "Finding the faces…"), []
+    for index in range(len(faces)):
+        crops.append(compute.queued(partial(crop_of, faces, index), "photos"))
+        if index % 10 == 0:
+            bar.progress(index / len(faces), f"Finding the faces… {index:,} of {len(faces):,}")
+    edit(lambda gallery: gallery.enrol_set(faces, crops), f"Enrolled {faces.name}.")
+    st.rerun()

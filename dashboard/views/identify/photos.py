@@ -1,0 +1,102 @@
+"""Getting photos from a visitor, and finding the faces in them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import cv2
+import numpy as np
+import streamlit as st
+
+from dashboard.runtime import compute
+from dashboard.runtime.visitor import visitor
+from dashboard.widgets.uploads import upload
+from facecore import InputError, read_image
+from facecore.arrays import resize
+from facecore.data import Face, find_faces
+
+READ_SIDE, SHOWN_SIDE, MOST_FACES = 1000, 640, 40
+
+
+class Seen(NamedTuple):
+    """All that is kept of a photo: its faces, and a small copy with their boxes drawn."""
+
+    name: str
+    faces: list[Face]
+    marked: np.ndarray
+
+
+def look(name: str, photo: np.ndarray) -> Seen:
+    faces, scale = find_faces(photo)[:MOST_FACES], SHOWN_SIDE / max(photo.shape[:2])
+    marked = resize(photo, *(max(1, round(side * scale)) for side in photo.shape[1::-1]))
+    marked = cv2.cvtColor(marked, cv2.COLOR_GRAY2RGB) if marked.ndim == 2 else marked
+    for number, face in enumerate(faces, 1):
+        x, y, w, h = (round(value * scale) for value in face.box)
+        for colour, width in (((0, 0, 0), 7), ((255, 190, 60), 3)):
+            cv2.rectangle(marked, (x, y), (x + w, y + h), colour, width)
+            if len(faces) > 1:
+                cv2.putText(
+                    marked,
+                    str(number),
+                    (x + 7, y + 32),
+                    cv2.FONT_HERSHEY_SIMPLEX,
+                    1,
+                    colour,
+                    width,
+                    cv2.LINE_AA,
+                )
+    return Seen(name, faces, marked)
+
+
+def _read(name: str, data: bytes, max_pixels: int) -> Seen:
+    return look(name, read_image(data, READ_SIDE, max_pixels))
+
+
+def receive(purpose: str, seen: Callable[[Seen], None], several: bool = False) -> list[str]:
+    """An upload and a camera. Each new photo goes to `seen`. Returns why any could not be read."""
+    label = "Upload photos" if several else "Upload a photo"
+    about = "JPEG, PNG, HEIC and most other formats. Only the cut-out face is ever kept."
+    upload(
+        st.file_uploader,
+        label,
+        purpose,
+        lambda _: None,
+        accept_multiple_files=several,
+        help=about,
+        max_upload_size=60,
+    )
+    _camera(purpose)
+    waiting, problems = visitor().uploads.get(purpose, {}), []
+    for name, data in list(waiting.items()):
+        with st.spinner(
+            f"Looking for faces… {len(waiting)} to go" if several else "Looking for faces…"
+        ):
+            try:
+                seen(compute.queued(partial(_read, name, data, visitor().limits.pixels), "photos"))
+            except InputError as error:
+                problems.append(f"{name}: {error}")
+        waiting.pop(name, None)
+    return problems
+
+
+def _camera(purpose: str) -> None:
+    address = urlsplit(st.context.url or "")
+    if address.scheme == "http" and address.hostname not in ("localhost", "127.0.0.1", "::1"):
+        st.caption(
+            "Browsers offer the camera only over HTTPS or on the server's own machine. On a "
+            "phone, the upload button can take a photo too."
+        )
+    elif st.toggle(
+        "Use the camera", key=f"camera:{purpose}", help="Takes single snapshots, never video."
+    ):
+        about = "Face the camera in even light."
+        upload(
+            st.camera_input,
+            "Take a snapshot",
+            purpose,
+            lambda _: None,
+            resolution="720p",
+            help=about,
+            width=480,
+        )

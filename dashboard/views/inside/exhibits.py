@@ -1,0 +1,66 @@
+"""Drawing whatever a method has to show."""
+
+import re
+
+import streamlit as st
+
+from dashboard.charts import cards, plots
+from dashboard.widgets import display
+from facecore.exhibits import Bars, Cloud, Curves, Dial, Exhibit, Pictures
+
+
+def _anchor(exhibit: Exhibit) -> str:
+    return re.sub(r"\W+", "-", exhibit.title.lower())
+
+
+def contents(exhibits: list[Exhibit]) -> None:
+    if len(exhibits) > 3:
+        st.markdown(" · ".join(f"[{exhibit.title}](#{_anchor(exhibit)})" for exhibit in exhibits))
+
+
+def _pictures(pictures: Pictures) -> None:
+    st.html(cards.row(pictures, 200 if len(pictures.images) <= 3 else 120))
+
+
+def show(exhibit: Exhibit, person: str) -> None:
+    """`person` is whose face is being followed."""
+    st.subheader(exhibit.title, anchor=_anchor(exhibit))
+    st.markdown(exhibit.text)
+    if exhibit.formula:
+        st.latex(exhibit.formula, width="content")
+    match exhibit.body:
+        case Pictures() as pictures:
+            _pictures(pictures)
+        case Curves() as curves:
+            display.chart(plots.curves(curves), exhibit.title)
+        case Bars() as bars:
+            display.chart(plots.bars(bars), exhibit.title)
+        case Cloud() as cloud:
+            _cloud(cloud, person, exhibit.title)
+        case Dial() as dial:
+            _pictures(dial.draw(_turned(dial)))
+
+
+def _turned(dial: Dial) -> int | list[int]:
+    key, about = f"dial:{dial.label}:{dial.high}", f"From 1 to {dial.high}. Nothing is retrained."
+    if isinstance(dial.start, list):
+        numbers = range(1, dial.high + 1)
+        return sorted(
+            st.multiselect(dial.label, numbers, dial.start, key=key, help=about, max_selections=20)
+        )
+    return (
+        st.slider(dial.label, 1, dial.high, dial.start, key=key, help=about) if dial.high > 1 else 1
+    )
+
+
+def _cloud(cloud: Cloud, person: str, title: str) -> None:
+    names = list(dict.fromkeys(cloud.names.tolist()))
+    first = sorted(names, key=lambda name: name != person)[:5]
+    left, right = st.columns([3, 1])
+    people = left.multiselect(
+        "People in colour", names, first, max_selections=8, help="The rest are grey."
+    )
+    axes = right.segmented_control(
+        "Axes", [2, 3], default=2, required=True, help="Drag to turn three axes."
+    )
+    display.chart(plots.cloud(cloud, people, axes), title)

@@ -1,0 +1,121 @@
+"""Choosing what a sweep varies."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from dashboard.runtime import state
+from dashboard.views.sweep import sweeps
+from dashboard.views.sweep.sweeps import Curve
+from dashboard.widgets import pins
+from dashboard.widgets.controls import bound, pick, pick_several, select
+from dashboard.widgets.sidebar import cap, current_faces
+from facecore import Experiment
+from facecore.evaluation.sweep import READY, axes, spread
+from facecore.experiment import Setting
+from facecore.presets import describe
+
+ONE, METHODS = "one", "methods"
+
+
+def _use_ready(name: str | None) -> None:
+    if name:
+        ready = READY[name]
+        state.set_experiment(ready.prepare(state.experiment()))
+        _use("sweep.x", ready.path)
+        if state.choice("sweep.by") != METHODS:
+            _use("sweep.by", None)
+
+
+def _use(key: str, path: str | None) -> None:
+    state.choose(key, path)
+    state.choose(f"{key}.values", None)
+
+
+def _ready_for(experiment: Experiment, setting: Setting) -> str | None:
+    fitting = (
+        n
+        for n, r in READY.items()
+        if r.path == setting.path and r.prepare(experiment) == experiment
+    )
+    return next(fitting, None)
+
+
+def _usual(experiment: Experiment, setting: Setting, count: int) -> list[Any]:
+    param, most = setting.param, cap(setting.param.cap, current_faces())
+    high = min(param.high or 1, most or param.high or 1)
+    if (name := _ready_for(experiment, setting)) and count > 3:
+        return [value for value in READY[name].values if value <= high] or [param.low]
+    return spread(setting, param.low or 0, max(high, param.low or 0), count)
+
+
+def _values(
+    experiment: Experiment, setting: Setting, key: str, label: str, count: int
+) -> list[Any]:
+    if setting.type is bool:
+        return [False, True]
+    if choices := setting.param.choices:
+        return pick_several(label, choices, key, "The choices to try.", choices)
+    # Typed values go when the parameter changes its meaning, as a damage's strength can.
+    meaning = st.session_state.setdefault(f"{key}:for", setting.title)
+    st.session_state[f"{key}:for"] = setting.title
+    if meaning != setting.title and st.session_state.get(f"{key}:text") == state.choice(key) != "":
+        state.choose(key, None)
+        st.rerun()
+    text = state.choice(key) or sweeps.write_values(setting, _usual(experiment, setting, count))
+    about = "A list such as 1, 3, 5, or a range such as 1-170 or 0-80 by 10."
+    commit = bound(f"{key}:text", text, partial(state.choose, key))
+    st.text_input(label + " (%)" * setting.param.percent, text, 4000, help=about, **commit)
+    return sweeps.read_values(setting, text)
+
+
+def choose_sweep(experiment: Experiment) -> tuple[sweeps.Sweep, sweeps.Measure]:
+    settings = axes(experiment)
+    labels = {path: setting.title for path, setting in settings.items()}
+    paths = state.choice("sweep.x"), *(ready.path for ready in READY.values())
+    x = next(settings[path] for path in paths if path in settings)
+    others = {ONE: "One curve", METHODS: "Several methods"} | labels
+    del others[x.path]
+    by = state.choice("sweep.by") if state.choice("sweep.by") in others else ONE
+
+    ready, across, curves = st.columns(3)
+    with ready:
+        about = "If your method lacks the parameter, a preset that has it steps in."
+        names = {name: sweep.label for name, sweep in READY.items()}
+        select(
+            "Ready-made sweep",
+            names,
+            _ready_for(experiment, x),
+            _use_ready,
+            "ready",
+            about,
+            placeholder="Your own",
+        )
+        measures = {name: measure.label for name, measure in sweeps.MEASURES.items()}
+        measure = pick("Measure (y axis)", measures, "sweep.y", "The mean over splits is drawn.")
+    with across:
+        about = "Any parameter of the experiment in the sidebar."
+        select("Across (x axis)", labels, x.path, partial(_use, "sweep.x"), "sweep.x", about)
+    with curves:
+        about = "A curve for each value of a second parameter, or for each of several methods."
+        select("Curves", others, by, partial(_use, "sweep.by"), "sweep.by", about)
+        bases = _curves(experiment, settings.get(by), by)
+    with across:
+        values = _values(experiment, x, "sweep.x.values", "Values across", 9)
+    return sweeps.Sweep(x, values, bases), sweeps.MEASURES[measure]
+
+
+def _curves(experiment: Experiment, setting: Setting | None, by: str) -> dict[str, Curve]:
+    key = "sweep.by.values"
+    if setting:
+        values, param = _values(experiment, setting, key, "Values of the curves", 3), setting.param
+        lead = "" if param.choices else f"{param.label} "
+        return {lead + param.show(v): Curve(experiment, {by: v}) for v in values}
+    if by == METHODS:
+        options = pins.options(key)
+        chosen = pick_several(
+            "Methods", options, key, "Presets and pinned methods.", pins.DEFAULT[:2]
+        )
+        return {options[text]: Curve(experiment.using(pins.recipe_of(text))) for text in chosen}
+    return {describe(experiment): Curve(experiment)}

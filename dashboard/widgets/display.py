@@ -1,0 +1,139 @@
+"""Charts, tables, tabs and pages of faces, drawn the same way everywhere."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from dashboard.charts import verdicts
+from dashboard.export import report, tables
+from dashboard.runtime import compute, server
+from dashboard.runtime.visitor import visitor
+from dashboard.text import plain
+from facecore import Result
+
+
+def chart(figure: go.Figure, alt: str, **more: Any) -> Any:
+    """`alt` names the chart for screen readers, and the file that its camera button saves."""
+    config = {
+        "displaylogo": False,
+        "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"],
+        "toImageButtonOptions": {"filename": alt, "scale": 2},
+    }
+    return st.plotly_chart(figure, config=config, alt=alt, **more)
+
+
+def early_chart(figure: go.Figure) -> None:
+    chart(figure, "Results so far", key=uuid4().hex)
+
+
+def clicked(figure: go.Figure, alt: str, key: str) -> list[int] | None:
+    """Draw a chart, and return the custom data of the point that was clicked."""
+    event = chart(figure, alt, key=key, on_select="rerun", selection_mode="points")
+    data = next((p["customdata"] for p in event.selection.points if "customdata" in p), None)
+    return list(data.values()) if isinstance(data, dict) else data
+
+
+def table(frame: pd.DataFrame, name: str, downloads: bool = True) -> None:
+    formats = {
+        column: st.column_config.NumberColumn(
+            format="%.3f" if frame[column].max() < 1.5 else "%.1f"
+        )
+        for column in frame.select_dtypes("float")
+    }
+    formats |= {
+        name: st.column_config.Column(width=230)
+        for name in frame
+        if name == "Method" and frame[name].str.len().max() < 30
+    }
+    height: Any = "content" if len(frame) <= 24 else "auto"
+    st.dataframe(
+        frame, height=height, hide_index=True, column_config=formats, alt=name, placeholder=""
+    )
+    if downloads:
+        table_downloads(frame, name)
+
+
+def table_downloads(frame: pd.DataFrame, name: str) -> None:
+    file = name.lower().replace(" ", "-")
+    with st.container(horizontal=True):
+        for label, write, suffix in (
+            ("CSV", tables.to_csv, "csv"),
+            ("LaTeX", tables.to_latex, "tex"),
+        ):
+            download(
+                label,
+                partial(write, frame),
+                f"{file}.{suffix}",
+                f"Save this table as {label}.",
+                type="tertiary",
+            )
+
+
+def download(
+    label: str, make: Callable[[], bytes | str], file: str, help: str, **more: Any
+) -> None:
+    options: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:"} | more
+    st.download_button(label, make, file, key=f"download:{label}:{file}", help=help, **options)
+
+
+def report_download(
+    title: str, results: Mapping[str, Result], blocks: Callable[[], report.Blocks]
+) -> None:
+    key = next(iter(results.values())).experiment.data.id
+    loading = visitor().loading.get(key, {} if key == "orl" else server.launch.loading)
+    download(
+        "Download report",
+        lambda: compute.submit(
+            lambda: report.bundle(title, results, blocks(), loading), "reports"
+        ).result(),
+        "face-lab-report.zip",
+        "A zip: a report that opens offline, each face's prediction, the experiment as JSON, and a "
+        "script that gives the same numbers.",
+    )
+
+
+def tabs(panels: Mapping[str, Callable[[], None]], key: str, default: str | None = None) -> None:
+    """Only the open tab's panel runs."""
+    for tab, panel in zip(
+        st.tabs(list(panels), default=default, key=key, on_change="rerun"), panels.values()
+    ):
+        if tab.open:
+            with tab:
+                panel()
+
+
+def paged(
+    items: Sequence[Any] | np.ndarray, key: str, size: int, draw: Callable[[Any], str]
+) -> None:
+    """HTML for one page of the items, with a pager where there are more."""
+    place, pages = st.container(), -(-len(items) // size)
+    page = st.pagination(pages, key=f"{key}:{pages}") if pages > 1 else 1
+    place.html(draw(items[(page - 1) * size : page * size]))
+
+
+def verdict_pages(
+    result: Result, which: np.ndarray, key: str, empty: str = "There are none."
+) -> None:
+    if len(which):
+        paged(which, key, 24, partial(verdicts.verdict_cards, result))
+    else:
+        st.markdown(empty)
+
+
+def notes(texts: Iterable[str]) -> None:
+    for text in list(dict.fromkeys(texts))[:6]:
+        st.caption(f":material/info: {plain(text)}")
+
+
+def metrics(figures: Iterable[tuple[str, object, str]], width: int = 130) -> None:
+    """A row of (label, value, help) that wraps on a phone."""
+    figures = list(figures)
+    with st.grid(len(figures), min_column_width=width):
+        for label, value, help in figures:
+            st.metric(label, str(value), help=help)

@@ -1,0 +1,71 @@
+"""What an experiment is, and its main figures."""
+
+import streamlit as st
+
+from dashboard.charts import cards, verdicts
+from dashboard.text import counted, duration
+from dashboard.widgets import display
+from facecore import PRESETS, Experiment, Result
+from facecore.presets import describe, preset_of
+
+
+def title(experiment: Experiment, lead: str = "") -> None:
+    name = preset_of(experiment)
+    st.title(lead + (PRESETS[name].label if name else "Your own mix"), anchor=False)
+    st.markdown(PRESETS[name].about if name else describe(experiment))
+
+
+def protocol(result: Result) -> None:
+    """The data and the split, as a diagram."""
+    experiment = result.experiment
+    st.html(cards.steps(verdicts.protocol(result)) + cards.PHONE_HINT)
+    if experiment.split.build().optimistic:
+        st.warning(
+            "Optimistic: the training images are among those tested.", icon=":material/warning:"
+        )
+
+
+def headline(result: Result) -> None:
+    (low, high), timings, values = result.interval, result.timings, result.accuracies
+    spread = f"; splits from {values.min():.1%} to {values.max():.1%}" * (len(values) > 1)
+    with st.container(border=True):
+        display.metrics(
+            [
+                (
+                    "Accuracy",
+                    f"{result.accuracy:.1%}",
+                    "The share of test faces given the right name, with no rejection.",
+                ),
+                (
+                    "Errors",
+                    f"{result.errors:,}",
+                    f"Of {result.tested:,} test faces of enrolled people, over all splits.",
+                ),
+                (
+                    "Features",
+                    f"{result.features:,}",
+                    "How many numbers describe a face to the classifier.",
+                ),
+                (
+                    "To extract",
+                    duration(timings.extract),
+                    "To preprocess one split's training faces and take their features.",
+                ),
+                (
+                    "To train",
+                    duration(timings.train),
+                    "To fit the projection and the classifier on one split.",
+                ),
+                (
+                    "To name a face",
+                    duration(result.seconds_per_face),
+                    "To identify a test face, from pixels to name.",
+                ),
+            ],
+            width=95,
+        )
+        st.caption(
+            f"95% confidence interval {low:.1%} to {high:.1%}{spread}. "
+            f"{result.errors:,} of {counted(result.tested, 'test face')} wrong."
+        )
+    display.notes(result.notes)

@@ -1,0 +1,120 @@
+"""The controls for the current experiment, which the pages share."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from dashboard.charts import cards
+from dashboard.runtime import compute, state
+from dashboard.text import plain
+from dashboard.widgets.controls import bound, control, select
+from facecore import PRESETS, Experiment, FaceSet
+from facecore.exhibits import Pictures
+from facecore.experiment import SECTIONS, SEED, STAGES, TITLES
+from facecore.presets import preset_of
+
+PRESET_LABELS = {name: preset.label for name, preset in PRESETS.items()}
+
+
+def current_faces() -> FaceSet:
+    """The experiment's set. If it is not loaded here, say which it is, and end the page."""
+    experiment, sets = state.experiment(), compute.sets()
+    if experiment.data.id not in sets:
+        st.warning(
+            f"This experiment needs the face set “{plain(experiment.data.name)}”, which is not "
+            "loaded here. Load the same files on the Data page, and the experiment will carry on.",
+            icon=":material/folder_off:",
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.page_link("app_pages/data.py", label="Load it", icon=":material/folder_open:")
+            st.button("Use ORL instead", on_click=use_set, args=["orl"], help="Keeps the method.")
+        st.stop()
+    return sets[experiment.data.id]
+
+
+def use_set(key: str) -> None:
+    experiment = compute.on_set(state.experiment(), key)
+    if experiment.split.kind == "folders" and compute.sets()[key].is_test is None:
+        experiment = experiment.changed({"split": "first"})
+    state.set_experiment(experiment)
+
+
+def sidebar(method: bool = True) -> Experiment:
+    """Draw the controls; without `method`, only those for the data and the test."""
+    experiment, faces = state.experiment(), current_faces()
+    with st.sidebar:
+        with st.container():  # so that the folds below stay open when a control comes or goes
+            _basics(experiment, faces, method)
+        for name in ("people", *STAGES * method, "corruption"):
+            with st.expander("People and strangers" if name == "people" else TITLES[name]):
+                section(experiment, name, faces)
+                if name == "corruption" and experiment.corruption.kind != "none":
+                    _preview(experiment, faces)
+    return experiment
+
+
+def _basics(experiment: Experiment, faces: FaceSet, method: bool) -> None:
+    if method:
+        _preset(experiment)
+    names = compute.set_names()
+    about = "ORL has 40 people with 10 images each. Load others on the Data page."
+    select("Data set", names, experiment.data.id, use_set, "data", about)
+    section(experiment, "split", faces)
+    if experiment.is_random or not method:
+        commit = bound("seed", experiment.seed, lambda seed: state.change("seed", seed or 0))
+        st.number_input(SEED.label, 0, 2**32 - 1, experiment.seed, help=SEED.help, **commit)
+
+
+def _preset(experiment: Experiment) -> None:
+    def use(name: str | None) -> None:
+        state.set_experiment(
+            state.experiment().using(PRESETS[name]) if name else state.experiment()
+        )
+
+    about = "A ready-made method. You can change any of its four stages below."
+    select(
+        "Preset",
+        PRESET_LABELS,
+        preset_of(experiment),
+        use,
+        "preset",
+        about,
+        placeholder="Your own mix",
+    )
+
+
+def section(experiment: Experiment, name: str, faces: FaceSet | None = None) -> None:
+    """A section's kind, and those of its parameters that apply."""
+    if len(SECTIONS[name]) > 1:
+        kind = experiment.kind(name)
+        options = dict(kind.param.choices or {})
+        if faces is not None and faces.is_test is None and kind.value != "folders":
+            options.pop("folders", None)
+        select(
+            kind.param.label,
+            options,
+            kind.value,
+            partial(state.change, name),
+            name,
+            kind.param.help,
+        )
+    for setting in experiment.settings(name):
+        if setting.applies:
+            control(setting, partial(state.change, setting.path), cap(setting.param.cap, faces))
+
+
+def cap(what: str | None, faces: FaceSet | None) -> int | None:
+    if what is None or faces is None:
+        return None
+    return {
+        "people": len(faces.people),
+        "each": int(faces.number.max()) - 1 or 1,
+        "images": len(faces),
+    }[what]
+
+
+def _preview(experiment: Experiment, faces: FaceSet) -> None:
+    ids = np.linspace(0, len(faces) - 1, 2).astype(int)
+    damaged = experiment.corruption.build(experiment.seed).apply(faces.images[ids], ids)
+    st.html(cards.row(Pictures(damaged, ["Preview"] * 2), 88))

@@ -1,0 +1,1 @@
+"""From folders, archives, lists and matrices to a face set."""
