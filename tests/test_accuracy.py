@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from facecore import PRESETS, Runner, load_faces
-from facecore.published import PAPERS, bp_knn
-from facecore.published.rows import Sample, Verdict, arm, figure, is_yale
+from facecore.published import bp_knn
+from facecore.published.rows import is_yale, variant
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +24,9 @@ def test_the_embedded_orl_is_the_real_one(orl, data):
 
 
 def test_the_first_papers_split(runner):
-    result = runner.run(*arm("pca-knn"))
+    result = runner.run(*variant("pca-knn"))
     assert (result.features, result.errors, result.accuracy) == (71, 24, 0.88)
-    assert runner.run(*arm("eigenfaces")).accuracy == 0.885
+    assert runner.run(*variant("eigenfaces")).accuracy == 0.885
 
 
 @pytest.mark.parametrize(("preset", "least"), [("pca-bp", 87.5), ("pca-bp-knn", 88.5)])
@@ -47,23 +47,25 @@ def test_networks(runner, preset, least):
     ],
 )
 def test_orl(runner, preset, splits, least):
-    assert mean(runner, arm(preset, splits)) >= least
+    assert mean(runner, variant(preset, splits)) >= least
 
 
 def test_gabor_lda_on_yale(data):
     yale = load_faces(data / "yale_cropped", images_per_person=11)
-    assert is_yale(yale) and mean(Runner(yale), arm("gabor-lda", 10)) >= 98.5
-    assert mean(Runner(load_faces(data / "mat" / "YaleB_32x32.mat")), arm("gabor-lda", 10)) >= 97
+    assert is_yale(yale) and mean(Runner(yale), variant("gabor-lda", 10)) >= 98.5
+    assert (
+        mean(Runner(load_faces(data / "mat" / "YaleB_32x32.mat")), variant("gabor-lda", 10)) >= 97
+    )
 
 
 def test_gabor_lda_with_strangers(runner):
-    result = runner.run(*arm("gabor-lda", 10, people__strangers=10))
+    result = runner.run(*variant("gabor-lda", 10, people__strangers=10))
     assert result.counts(0.01).identification_rate >= 0.95
 
 
 def test_gabor_lda_leads_with_one_image(runner):
     able = [name for name, preset in PRESETS.items() if preset.projection.kind != "fld"]
-    scores = {name: mean(runner, arm(name, 3, split__train=1)) for name in able}
+    scores = {name: mean(runner, variant(name, 3, split__train=1)) for name in able}
     assert max(scores, key=scores.get) == "gabor-lda"
 
 
@@ -71,27 +73,4 @@ def test_gabor_lda_leads_with_one_image(runner):
 @pytest.mark.parametrize(("area", "least"), [(0.2, 97.5), (0.4, 95)])
 def test_patch_vote_under_occlusion(runner, fill, area, least):
     hidden = {"corruption": "square", "corruption__fill": fill, "corruption__strength": area}
-    assert mean(runner, arm("patch-vote", 10, **hidden)) >= least
-
-
-@pytest.mark.parametrize(
-    ("paper", "verdict"),
-    [
-        (89.9, Verdict.EXCEEDED),
-        (90, Verdict.REPRODUCED),
-        (94, Verdict.REPRODUCED),
-        (94.1, Verdict.NOT_REPRODUCED),
-    ],
-)
-def test_a_verdict_follows_from_the_numbers(paper, verdict):
-    assert (
-        figure("", paper, []).judge({"Ours": Sample(np.array([90.0, 94.0]), [])}).verdict is verdict
-    )
-
-
-@pytest.mark.parametrize("paper", PAPERS[:4], ids=lambda paper: paper.title)
-def test_published_rows_run(paper, runner, data):
-    yale = Runner(load_faces(data / "yale_cropped", images_per_person=11))
-    findings = [row.finding((yale if row.yale else runner).run) for row in paper.rows]
-    assert all(finding.ours for finding in findings)
-    assert Verdict.REPRODUCED in [finding.verdict for finding in findings]
+    assert mean(runner, variant("patch-vote", 10, **hidden)) >= least

@@ -53,14 +53,14 @@ def table(paper: Paper, outcomes: jobs.Outcomes, live: bool = False) -> pd.DataF
             rows.append((row.title, row.paper, found.ours, found.verdict.value))
         if not live and (yale or not row.yale):
             about = "Opens one of this row's experiments on the first page."
-            if arm := cells[4].menu_button(
+            if variant := cells[4].menu_button(
                 "Open",
-                list(row.arms),
+                list(row.variants),
                 key=f"open:{paper.title}:{number}",
                 help=about,
                 type="tertiary",
             ):
-                state.open_experiment(placed(row, row.arms[arm][0]))
+                state.open_experiment(placed(row, row.variants[variant][0]))
     return pd.DataFrame(rows, columns=["Result", "Paper", "Ours", "Verdict"])
 
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from facecore.experiment import Experiment
-from facecore.published.rows import Paper, Samples, arm, claim, figure, first_is_best
+from facecore.published.rows import Paper, Samples, claim, figure, first_is_best, variant
 
 
 def seeds(preset: str, count: int = 20, **changes: Any) -> list[Experiment]:
-    return [arm(preset, seed=seed, **changes)[0] for seed in range(count)]
+    return [variant(preset, seed=seed, **changes)[0] for seed in range(count)]
 
 
 def _components(samples: Samples) -> int:
@@ -18,12 +18,12 @@ def _errors(samples: Samples) -> int:
     return samples["k-NN"].results[0].errors
 
 
-KNN, NETWORK, FUSION = {"k-NN": arm("pca-knn")}, seeds("pca-bp"), seeds("pca-bp-knn")
+KNN, NETWORK, FUSION = {"k-NN": variant("pca-knn")}, seeds("pca-bp"), seeds("pca-bp-knn")
 
 PAPER = Paper(
     "PCA with k-NN, a BP network, and their fusion",
     "Gao Hainan, course report on face recognition by BP network and k-NN (in Chinese, undated).",
-    arm("pca-bp-knn")[0],
+    variant("pca-bp-knn")[0],
     ["92 × 112 pixels", "PCA to 90%", "BP network", "Largest output above β?", "If not, k-NN"],
     "ORL, images 1-5 train and 6-10 test. The network starts at random, so we train it from 20 "
     "seeds; the report gives one run, and the best of its fusions.",

@@ -1,13 +1,13 @@
 """Paper 4: block DCT coefficients and statistics."""
 
-from facecore.published.rows import Arms, Paper, arm, claim, figure, first_is_best, on_yale
+from facecore.published.rows import Paper, Variants, claim, figure, first_is_best, on_yale, variant
 
 BASELINE = {"extractor__statistics": False, "extractor__coefficients": 6}
 
 
-def _table(equalise: bool) -> Arms:
+def _table(equalise: bool) -> Variants:
     return {
-        f"{features} + {name}": arm(preset, 10, preprocessing__equalise=equalise, **changes)
+        f"{features} + {name}": variant(preset, 10, preprocessing__equalise=equalise, **changes)
         for name, preset in (("SVM", "dct-svm"), ("NN", "dct-nn"))
         for features, changes in (("Statistics", {}), ("Coefficients", BASELINE))
     }
@@ -26,7 +26,7 @@ PAPER = Paper(
     "Block DCT coefficients and statistics",
     "Liu Fanxiu, Cai Maoguo and Chen Zhangle, Computer Engineering and Applications 48 (30), 2012, "
     "pp. 193-196.",
-    arm("dct-svm")[0],
+    variant("dct-svm")[0],
     [
         "80 × 80 pixels",
         "DCT of 8 × 8 blocks",

@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from facecore.published.rows import Arms, Paper, Row, arm, claim, first_is_best, means, on_yale
+from facecore.published.rows import (
+    Paper,
+    Row,
+    Variants,
+    claim,
+    first_is_best,
+    means,
+    on_yale,
+    variant,
+)
 
 METHODS: dict[str, dict[str, Any]] = {
     "Fusion": {},
@@ -12,14 +21,16 @@ METHODS: dict[str, dict[str, Any]] = {
 }
 
 
-def _arms(*names: str, corruption: str = "none") -> Arms:
-    return {name: arm("gabor-nmf-svm", 4, corruption=corruption, **METHODS[name]) for name in names}
+def _variants(*names: str, corruption: str = "none") -> Variants:
+    return {
+        name: variant("gabor-nmf-svm", 4, corruption=corruption, **METHODS[name]) for name in names
+    }
 
 
 def _rows(people: tuple[int, ...]) -> Iterator[Row]:
-    occluded = _arms("Gabor alone", "NMF alone", corruption="square")
+    occluded = _variants("Gabor alone", "NMF alone", corruption="square")
     yield claim("A fifth of the face hidden", "Gabor is the better part", occluded, first_is_best)
-    uneven = _arms("NMF alone", "Gabor alone", corruption="side-light")
+    uneven = _variants("NMF alone", "Gabor alone", corruption="side-light")
     yield claim("Uneven light", "NMF is the better part", uneven, first_is_best)
     for title, kind in (
         ("Clean faces", "none"),
@@ -27,19 +38,22 @@ def _rows(people: tuple[int, ...]) -> Iterator[Row]:
         ("Backlight", "backlight"),
     ):
         yield claim(
-            title, "The fusion beats both parts", _arms(*METHODS, corruption=kind), first_is_best
+            title,
+            "The fusion beats both parts",
+            _variants(*METHODS, corruption=kind),
+            first_is_best,
         )
     yield claim(
         "More people",
         "Accuracy holds (we allow 3 points)",
-        {f"{count} people": arm("gabor-nmf-svm", 4, people__count=count) for count in people},
+        {f"{count} people": variant("gabor-nmf-svm", 4, people__count=count) for count in people},
         lambda s: means(s).max() - means(s)[-1] <= 3,
     )
     yield claim(
         "Few dimensions",
         "Poor below about 60 (we ask for 5 points lower at 32 than at 128)",
         {
-            f"{2 * axes**2} features": arm(
+            f"{2 * axes**2} features": variant(
                 "gabor-nmf-svm", 4, extractor__keep="count", extractor__axes=axes
             )
             for axes in (4, 6, 8)
@@ -52,7 +66,7 @@ PAPER = Paper(
     "Gabor + NMF + 2DPCA + SVM",
     "Zhao Xujie, Halidan Abudureyimu and Yilihamu Yaermaimaiti, Modern Electronics Technique, "
     "2019 (2), from p. 133.",
-    arm("gabor-nmf-svm")[0],
+    variant("gabor-nmf-svm")[0],
     ["32 × 40 pixels", "Gabor bank", "Rebuild by NMF", "2DPCA", "SVM"],
     "Four random splits with five training images a person. The paper gives no parameters, so they "
     "are ours. Its headline, 96.67%, is on a private collection of people chosen by ethnicity. The "

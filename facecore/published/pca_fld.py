@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from facecore.published.rows import Paper, Row, arm, claim, first_is_best, means
+from facecore.published.rows import Paper, Row, claim, first_is_best, means, variant
 
 
 def _against_pca(train: int) -> Row:
-    fld = {"PCA + FLD": arm("pca-fld", 20, split__train=train)}
-    pca = {"PCA": arm("pca-fld", 20, split__train=train, projection="pca")}
+    fld = {"PCA + FLD": variant("pca-fld", 20, split__train=train)}
+    pca = {"PCA": variant("pca-fld", 20, split__train=train, projection="pca")}
     title = f"{train} training images a person"
     if train < 4:
         return claim(
@@ -17,14 +17,14 @@ def _against_pca(train: int) -> Row:
 
 
 def _growing(split: str) -> dict:
-    return {f"{n} images": arm("pca-fld", split=split, split__train=n) for n in range(2, 10)}
+    return {f"{n} images": variant("pca-fld", split=split, split__train=n) for n in range(2, 10)}
 
 
 PAPER = Paper(
     "PCA + Fisher's linear discriminant",
     "Wu Xiaotian, Li Lin, Zhang Liyan, Chen Jingmei and Du Xueting, on face recognition by PCA and "
     "FLD (in Chinese, undated).",
-    arm("pca-fld")[0],
+    variant("pca-fld")[0],
     ["92 × 112 pixels", "Equalise", "PCA to 90%", "FLD", "Nearest image"],
     "ORL, equalised. FLD meets PCA on 20 random splits. The last two rows train on each person's "
     "first images. Testing on all 400 includes the training images, so it is optimistic.",

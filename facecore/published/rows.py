@@ -25,7 +25,7 @@ class Finding(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """What one arm of a row gave. `values` are each split's or seed's accuracy, in percent."""
+    """What one variant of a row gave. `values` are each split's or seed's accuracy, in percent."""
 
     values: np.ndarray
     results: Sequence[Result]
@@ -41,23 +41,23 @@ class Sample(NamedTuple):
         return 1000 * float(np.median([t.timings.identify / len(t.records) for t in trials]))
 
 
-Arms = Mapping[str, Sequence[Experiment]]
+Variants = Mapping[str, Sequence[Experiment]]
 Samples = Mapping[str, Sample]
 
 
 class Row(NamedTuple):
     title: str
     paper: str
-    arms: Arms
+    variants: Variants
     judge: Callable[[Samples], Finding]
     yale: bool = False
 
     @property
     def experiments(self) -> list[Experiment]:
-        return [experiment for arm in self.arms.values() for experiment in arm]
+        return [experiment for variant in self.variants.values() for experiment in variant]
 
     def finding(self, result_of: Callable[[Experiment], Result]) -> Finding:
-        results = {name: [result_of(e) for e in arm] for name, arm in self.arms.items()}
+        results = {name: [result_of(e) for e in variant] for name, variant in self.variants.items()}
         values = {name: np.concatenate([r.accuracies for r in rs]) for name, rs in results.items()}
         return self.judge({name: Sample(100 * values[name], results[name]) for name in results})
 
@@ -76,7 +76,7 @@ def is_yale(faces: FaceSet) -> bool:
     return np.bincount(faces.person).tolist() == [11] * 15
 
 
-def arm(preset: str, repeats: int = 0, **changes: Any) -> list[Experiment]:
+def variant(preset: str, repeats: int = 0, **changes: Any) -> list[Experiment]:
     """A preset on random 5/5 splits, or first 5 / last 5. In a name, `__` stands for a dot."""
     split = {"split": "random", "split.repeats": repeats} if repeats else {}
     paths = {name.replace("__", "."): value for name, value in changes.items()}
@@ -107,7 +107,7 @@ def times(samples: Samples) -> str:
 def claim(
     title: str,
     paper: str,
-    arms: Arms,
+    variants: Variants,
     holds: Callable[[Samples], Any],
     show: Callable[[Samples], str] = accuracies,
 ) -> Row:
@@ -116,7 +116,7 @@ def claim(
             Verdict.REPRODUCED if holds(samples) else Verdict.NOT_REPRODUCED, show(samples)
         )
 
-    return Row(title, paper, arms, judge)
+    return Row(title, paper, variants, judge)
 
 
 def means(samples: Samples) -> np.ndarray:
@@ -124,7 +124,7 @@ def means(samples: Samples) -> np.ndarray:
 
 
 def first_is_best(samples: Samples) -> bool:
-    """Whether the first arm's mean is above every other's."""
+    """Whether the first variant's mean is above every other's."""
     return bool(means(samples)[0] > means(samples)[1:].max())
 
 

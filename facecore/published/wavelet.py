@@ -7,29 +7,29 @@ import numpy as np
 
 from facecore.experiment import Experiment
 from facecore.published.rows import (
-    Arms,
     Paper,
     Samples,
-    arm,
+    Variants,
     claim,
     figure,
     first_is_best,
     means,
     on_yale,
     times,
+    variant,
 )
 
 
 def full(**changes: Any) -> list[Experiment]:
-    return arm("wavelet-knn-svm", 10, **changes)
+    return variant("wavelet-knn-svm", 10, **changes)
 
 
-def _levels(best: int, **size: int) -> Arms:
+def _levels(best: int, **size: int) -> Variants:
     order = sorted(range(1, 5), key=lambda levels: levels != best)
     return {f"Level {n}": full(extractor__levels=n, **size) for n in order}
 
 
-def _blocks(block: int) -> Arms:
+def _blocks(block: int) -> Variants:
     """One block length at each band size, depth and PCA energy."""
     return {
         f"Block {block}, {size} pixels, {levels} levels, {energy:.0%}": full(
@@ -42,15 +42,15 @@ def _blocks(block: int) -> Arms:
     }
 
 
-def _merged(arms: Arms) -> list[Experiment]:
-    return [experiment for experiments in arms.values() for experiment in experiments]
+def _merged(variants: Variants) -> list[Experiment]:
+    return [experiment for experiments in variants.values() for experiment in experiments]
 
 
 def _range(samples: Samples) -> str:
     return f"{means(samples).min():.1f}-{means(samples).max():.1f}% over {len(samples)} settings"
 
 
-def _classifiers(**changes: Any) -> Arms:
+def _classifiers(**changes: Any) -> Variants:
     kinds = {"KNN+SVM": {}, "SVM": {"classifier": "svm"}, "k-NN": {"classifier": "knn"}}
     return {name: full(**kind, **changes) for name, kind in kinds.items()}
 
@@ -69,7 +69,7 @@ BLOCKED = {
 BAND = _classifiers(
     extractor__levels=1, extractor__resized=False, extractor__block=1, projection="none"
 )
-PCA, LDA = {"PCA": arm("eigenfaces", 10)}, {"PCA + LDA": arm("fisherfaces", 10)}
+PCA, LDA = {"PCA": variant("eigenfaces", 10)}, {"PCA + LDA": variant("fisherfaces", 10)}
 UNBLOCKED = {"Wavelet + PCA + LDA": full(extractor__block=1, classifier="knn")}
 LADDER = [
     claim("LDA against PCA", "LDA is better", LDA | PCA, first_is_best),
@@ -88,7 +88,7 @@ PAPER = Paper(
     "Block wavelet + PCA + LDA, with KNN+SVM",
     "Yang Shuping, Yi Guodong, Yuan Xiugui and Liu Zaiming, Journal of Central South University, "
     "2013 (5), from p. 1902.",
-    arm("wavelet-knn-svm")[0],
+    variant("wavelet-knn-svm")[0],
     ["92 × 112 pixels", "Wavelet band", "Block means", "PCA + LDA", "k-NN shortlist", "SVM"],
     "Ten random splits with five training images a person. Rows on time compare our own "
     "implementations on this machine, so close ones may fall either way.",
@@ -130,8 +130,8 @@ PAPER = Paper(
             lambda s: means(s)[0] < means(s)[1:].min(),
         ),
         *(
-            claim(f"Blocks at {size}", "Raise accuracy", arms, first_is_best)
-            for size, arms in BLOCKED.items()
+            claim(f"Blocks at {size}", "Raise accuracy", variants, first_is_best)
+            for size, variants in BLOCKED.items()
         ),
         *(
             claim(

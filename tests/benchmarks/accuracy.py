@@ -4,7 +4,7 @@ import numpy as np
 
 from facecore import PRESETS, InputError, Runner, load_faces
 from facecore.published import PAPERS
-from facecore.published.rows import arm
+from facecore.published.rows import variant
 from tests.benchmarks.common import DATA, OPENCV, SCIKIT_LEARN, print_table, run_peer, work_of
 
 ORL = Runner(load_faces("orl"))
@@ -29,7 +29,7 @@ HIDDEN = {
 
 
 def cell(method, runner, splits, changes):
-    (experiment,) = arm(method if method in PRESETS else "eigenfaces", splits, **changes)
+    (experiment,) = variant(method if method in PRESETS else "eigenfaces", splits, **changes)
     if method in PRESETS:
         try:
             return f"{100 * runner.run(experiment).accuracy:.1f}"
@@ -51,7 +51,7 @@ def table(columns, presets):
 
 def strangers():
     for name in ("gabor-lda", "patch-vote", "lbph", "fisherfaces", "eigenfaces"):
-        result = ORL.run(*arm(name, 10, people__strangers=10))
+        result = ORL.run(*variant(name, 10, people__strangers=10))
         yield (
             f"`{name}`",
             f"{100 * result.counts(0.01).identification_rate:.1f}",

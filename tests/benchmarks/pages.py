@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from facecore import PRESETS, load_faces
-from facecore.published.rows import arm
+from facecore.published.rows import variant
 from tests.benchmarks.common import DATA, large_set, print_table, run_peer, work_of
 from tests.benchmarks.visitor import visiting
 from tests.browser.driver import serving
@@ -31,7 +31,7 @@ async def redraws(server):
     peer = np.median(
         [
             run_peer("OpenCV Eigenfaces", work)[0]
-            for work in work_of(*arm("eigenfaces", 7), load_faces("orl"))
+            for work in work_of(*variant("eigenfaces", 7), load_faces("orl"))
         ]
     )
     rows = []

@@ -11,20 +11,20 @@ from PIL import Image
 from sklearn.datasets import load_sample_image
 
 from facecore import PRESETS, Gallery, load_faces, read_image, run
-from facecore.published.rows import arm
+from facecore.published.rows import variant
 from tests.benchmarks.common import DATA, large_set, print_table, seconds, work_of
 
 
 def alone(preset, large):
     """In a process of its own, so that the peak memory is this preset's."""
     faces = large_set() if large else load_faces(DATA / "CroppedYale.zip")
-    taken = seconds(lambda: run(*arm(preset, 1), faces), 1)
+    taken = seconds(lambda: run(*variant(preset, 1), faces), 1)
     peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
     return f"{taken:.1f} s, {peak / 1000:.0f} MB"
 
 
 def presets():
-    (work,) = work_of(*arm("eigenfaces", 1), load_faces("orl"))
+    (work,) = work_of(*variant("eigenfaces", 1), load_faces("orl"))
     tenfold = np.tile(work.test, (10, 1, 1))
     for name, preset in PRESETS.items():
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:

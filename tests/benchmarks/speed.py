@@ -3,7 +3,7 @@
 import numpy as np
 
 from facecore import PRESETS, load_faces
-from facecore.published.rows import arm
+from facecore.published.rows import variant
 from tests.benchmarks.common import (
     OPENCV,
     SCIKIT_LEARN,
@@ -34,7 +34,7 @@ GOALS = {
 
 if __name__ == "__main__":
     times = {name: [] for name in (*PRESETS, *OPENCV, *SCIKIT_LEARN)}
-    for work in work_of(*arm("eigenfaces", 7), load_faces("orl")):
+    for work in work_of(*variant("eigenfaces", 7), load_faces("orl")):
         for name, taken in times.items():
             ours = name in PRESETS
             taken.append(
