@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from functools import partial
 from typing import TypeVar
 
 import streamlit as st
@@ -10,13 +9,10 @@ import streamlit as st
 from dashboard.runtime import server
 from dashboard.runtime.visitor import trim_caches, visitor
 from dashboard.text import duration
-from facecore import Experiment, FaceSet, Gallery, InputError, Recipe, Runner, load_faces
-from facecore.data import Face
+from facecore import Experiment, FaceSet, InputError, Runner, load_faces
 from facecore.evaluation.cache import Cache
 from facecore.evaluation.estimate import Estimate
 from facecore.experiment import DataSet
-from facecore.identification.gallery import Match
-from facecore.identification.matcher import needs
 
 T = TypeVar("T")
 
@@ -104,29 +100,3 @@ def queued(work: Callable[[], T], queue: str) -> T:
     finally:
         future.cancel()
         trim_caches(most)
-
-
-def _matchers(gallery: Gallery) -> Cache:
-    return visitor().work if gallery.photos else WORK
-
-
-def matcher_needs(gallery: Gallery, method: Recipe) -> float:
-    """The seconds until a gallery can answer. Raises `InputError` if that is too much to ask."""
-    photos = gallery.everyone
-    if not photos or (gallery.digest, method) in _matchers(gallery):
-        return 0
-    cost = needs(method, len(photos), len({photo.name for photo in photos}))
-    check_affordable(cost)
-    return cost.seconds
-
-
-def match(gallery: Gallery, faces: list[Face], method: Recipe, rate: float) -> list[Match]:
-    if not gallery.everyone:
-        return gallery.match(faces, None, rate)
-    cache = _matchers(gallery)
-
-    def work() -> list[Match]:
-        matcher = cache.get((gallery.digest, method), partial(gallery.fit, method, cache, WORK))
-        return gallery.match(faces, matcher, rate)
-
-    return queued(work, queue_for(matcher_needs(gallery, method)))

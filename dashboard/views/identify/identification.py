@@ -10,7 +10,7 @@ from dashboard.charts import cards
 from dashboard.charts.verdicts import score
 from dashboard.runtime import compute
 from dashboard.text import plain
-from dashboard.views.identify import photos
+from dashboard.views.identify import matching, photos
 from dashboard.views.identify.enrolment import enrol
 from dashboard.widgets import display, jobs
 from facecore import PRESETS, Gallery, InputError, Recipe, load_faces
@@ -62,11 +62,11 @@ def _answers(seen: photos.Seen, gallery: Gallery, method: Recipe, rate: float) -
             )
             return
         try:
-            needs = compute.matcher_needs(gallery, method)
+            needs = matching.matcher_needs(gallery, method)
             if not jobs.go_ahead("identify", hash((gallery.digest, method)), needs, 20):
                 return
             with st.spinner("Learning the gallery, and setting its threshold…"):
-                matches = compute.match(gallery, seen.faces, method, rate)
+                matches = matching.match(gallery, seen.faces, method, rate)
         except InputError as error:
             st.error(plain(error), icon=":material/tune:")
             return
@@ -141,7 +141,7 @@ def _every_method(seen: photos.Seen, gallery: Gallery, rate: float) -> None:
     for done, preset in enumerate(PRESETS.values()):
         bar.progress(done / len(PRESETS), f"Asking {preset.label}…")
         try:
-            matches = compute.match(gallery, seen.faces, preset.recipe, rate)
+            matches = matching.match(gallery, seen.faces, preset.recipe, rate)
         except InputError as error:
             rows.append((preset.label, None, str(error), "", "", ""))
             matches = []
