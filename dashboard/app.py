@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from dashboard.charts.cards import STYLE
-from dashboard.runtime import server, state
+from dashboard.runtime import edits, server, state
 
 PAGES = {
     "experiment": ("Experiment", "science", "Run one method and see what it gets wrong."),
@@ -18,7 +18,8 @@ PAGES = {
 }
 
 server.prepare()
-st.set_page_config(page_icon=":material/familiar_face_and_zone:", layout="wide")
+# One of Streamlit's own icons would be fetched from Google.
+st.set_page_config(page_icon=Path(__file__).with_name("icon.svg"), layout="wide")
 st.logo(Path(__file__).with_name("logo.svg"), size="large")
 page = st.navigation(
     [
@@ -29,5 +30,6 @@ page = st.navigation(
 )
 st.set_page_config(page_title=f"{page.title} · Face Lab")
 st.html(STYLE)
+edits.apply()
 state.follow_address(page.url_path)
 page.run()

@@ -3,13 +3,19 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+import webbrowser
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
+from threading import Thread
 
-from platformdirs import user_data_path
-from streamlit.web import cli
+import streamlit as st
+from platformdirs import user_data_path, user_state_path
+from streamlit import net_util
 
 from dashboard.runtime import server
+from dashboard.runtime.owner import Owner
 from facecore import FaceSet, InputError, Question, load_faces
 
 HERE = Path(__file__).parent
@@ -42,20 +48,50 @@ def _load(args: argparse.Namespace) -> FaceSet:
         sys.exit(f"facelab: {error}")
 
 
-def main(argv: Sequence[str] | None = None) -> None:
-    args = parser().parse_args(argv)
-    if args.data:
-        server.launch.data = _load(args)
+def _keep_gallery(args: argparse.Namespace) -> None:
     if args.host is None:
         server.launch.gallery = (args.gallery or user_data_path("facelab", False)).resolve()
+        server.launch.owner = Owner(user_state_path("facelab", False) / "secret")
     elif args.gallery:
         print(
             "facelab: with --host each visitor has a gallery of their own; --gallery is not used."
         )
-    options = [f"--server.address={args.host or '127.0.0.1'}"]
-    options += [f"--server.port={args.port}"] * (args.port is not None)
-    options += ["--server.headless=true"] * args.no_browser
+
+
+@asynccontextmanager
+async def _announce(args: argparse.Namespace, _: st.App) -> AsyncIterator[None]:
+    """Once the port is known, say where the app is, and open it."""
+    port, owner = st.get_option("server.port"), server.launch.owner
+    everywhere = args.host in ("0.0.0.0", "::")
+    address = f"http://{'localhost' if owner or everywhere else args.host}:{port}"
+    print(f"Face Lab is at {owner.address(port) if owner else address}", flush=True)
+    if owner:
+        print("That address opens your saved gallery, so keep it to yourself.")
+        print(f"A browser that has opened it once needs only {address}")
+    if everywhere:
+        print(f"On this network it is at http://{net_util.get_internal_ip()}:{port}")
+    print("Press Ctrl-C to stop.", flush=True)
+    if not args.no_browser:
+        opened = owner.single_use_address(port) if owner else address
+        Thread(target=webbrowser.open, args=[opened], daemon=True).start()
+    yield
+
+
+def _serve(args: argparse.Namespace) -> None:
+    config = {"server.address": args.host or "127.0.0.1", "logger.hideWelcomeMessage": True}
+    if args.port is not None:
+        config["server.port"] = args.port
     # A wheel has the config beside the script. A checkout has it at the top, for hosting.
     os.chdir(HERE if (HERE / ".streamlit").is_dir() else HERE.parent)
-    server.prepare()
-    cli.main(["run", str(HERE / "app.py"), *options], prog_name="facelab")
+    server.warm_up()
+    routes = [server.launch.owner.route] if server.launch.owner else []
+    st.App(HERE / "app.py", routes=routes, lifespan=partial(_announce, args)).run(config=config)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    args = parser().parse_args(argv)
+    with suppress(KeyboardInterrupt):
+        if args.data:
+            server.launch.data = _load(args)
+        _keep_gallery(args)
+        _serve(args)

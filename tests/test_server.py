@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dashboard import launcher
-from dashboard.runtime import server, visitor
+from dashboard.runtime import owner, server, visitor
 from facecore import InputError
 
 LOCAL = {"Host": "localhost:8501", "Origin": "http://localhost:8501"}
@@ -12,7 +12,7 @@ LOCAL = {"Host": "localhost:8501", "Origin": "http://localhost:8501"}
 
 @pytest.mark.parametrize("host", ["localhost:8501", "127.0.0.1:8501", "[::1]:8501", "localhost"])
 def test_the_owner_is_recognised(host):
-    assert server.comes_from_this_machine({"Host": host, "Origin": f"http://{host}"}, None)
+    assert owner.looks_local({"Host": host, "Origin": f"http://{host}"}, None)
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def test_the_owner_is_recognised(host):
     ],
 )
 def test_anyone_else_is_not(headers):
-    assert not server.comes_from_this_machine(headers, None)
+    assert not owner.looks_local(headers, None)
 
 
 def test_uploads_are_bounded_for_each_and_for_all_and_freed(monkeypatch):

@@ -7,6 +7,7 @@ from dashboard.views.compare import comparison as views
 from dashboard.widgets import display, headline, jobs, pins
 from dashboard.widgets.controls import pick_several
 from dashboard.widgets.sidebar import sidebar
+from dashboard.widgets.tabs import tabs
 from facecore.evaluation.comparison import leaderboard, ranked
 
 experiment = sidebar(method=False)
@@ -15,7 +16,7 @@ options = pins.options(pins.KEY)
 about = (
     "Presets, and methods that you pinned on the Experiment or Sweep page. All get the same splits."
 )
-chosen = pick_several("Methods", options, pins.KEY, about, pins.DEFAULT)
+chosen = pick_several("Methods", options, pins.KEY, about, pins.compared())
 named = {options[text]: experiment.using(pins.recipe_of(text)) for text in chosen}
 
 
@@ -47,7 +48,7 @@ panels = {
     "ROC": views.roc,
     "Faces": views.faces,
 }
-display.tabs(
+tabs(
     {label: partial(panel, results) for label, panel in panels.items()}
     | {"Grid": partial(views.grid, experiment)},
     "comparison",

@@ -7,6 +7,7 @@ from dashboard.runtime import state
 from dashboard.views.experiment import fusion, panels, rejection
 from dashboard.widgets import display, headline, jobs, pins
 from dashboard.widgets.sidebar import sidebar
+from dashboard.widgets.tabs import tabs
 from dashboard.widgets.uploads import upload
 from facecore import Experiment
 from facecore.classifiers.base import Fusion
@@ -64,4 +65,4 @@ if issubclass(experiment.classifier.part, Fusion):
 opening = st.session_state.setdefault(
     "opening tab", "Rejection" if experiment.rejection.build().enabled else None
 )
-display.tabs({label: partial(view, result) for label, view in views.items()}, "view", opening)
+tabs({label: partial(view, result) for label, view in views.items()}, "view", opening)

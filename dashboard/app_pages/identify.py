@@ -4,9 +4,9 @@ import streamlit as st
 
 from dashboard.runtime import state
 from dashboard.views.identify import enrolled, enrolment, gallery_store, identification
-from dashboard.widgets import display
 from dashboard.widgets.controls import control, pick
 from dashboard.widgets.sidebar import PRESET_LABELS
+from dashboard.widgets.tabs import tabs
 from facecore import PRESETS, Experiment
 from facecore.presets import describe
 
@@ -29,7 +29,7 @@ with st.sidebar:
         "enrolled people too."
     )
 
-display.tabs(
+tabs(
     {
         "Identify": partial(identification.panel, gallery, method, rate),
         "Enrol": enrolment.panel,

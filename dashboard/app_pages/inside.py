@@ -7,9 +7,10 @@ from dashboard.charts.verdicts import as_tested
 from dashboard.runtime import compute, state
 from dashboard.text import plain
 from dashboard.views.inside import exhibits
-from dashboard.widgets import display, headline, jobs
+from dashboard.widgets import headline, jobs
 from dashboard.widgets.controls import select
 from dashboard.widgets.sidebar import sidebar
+from dashboard.widgets.tabs import tabs
 from facecore.evaluation.estimate import estimate
 from facecore.evaluation.fitting import Fitting
 from facecore.evaluation.walk import Walk
@@ -94,4 +95,4 @@ labels = {stage: f"{number}. {TITLES[stage]}" for number, stage in enumerate(STA
 # It opens where there is most to see.
 richest = "extractor" if experiment.extractor.part.params else "projection"
 opening = st.session_state.setdefault("opening stage", labels[richest])
-display.tabs({label: partial(show, stage) for stage, label in labels.items()}, "stage", opening)
+tabs({label: partial(show, stage) for stage, label in labels.items()}, "stage", opening)

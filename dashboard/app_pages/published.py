@@ -7,6 +7,7 @@ from dashboard.charts import cards
 from dashboard.runtime import compute, state
 from dashboard.text import plain
 from dashboard.widgets import display, jobs
+from dashboard.widgets.tabs import tabs
 from facecore import Experiment, Result
 from facecore.published import PAPERS
 from facecore.published.rows import Finding, Paper, Row, Verdict, is_yale
@@ -99,4 +100,4 @@ st.markdown(
     "data set often does not survive another split."
 )
 names = ("1. BP + k-NN", "2. PCA + FLD", "3. Wavelet", "4. DCT", "5. Gabor + NMF")
-display.tabs({name: partial(section, paper) for name, paper in zip(names, PAPERS)}, "paper")
+tabs({name: partial(section, paper) for name, paper in zip(names, PAPERS)}, "paper")

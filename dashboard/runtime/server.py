@@ -1,8 +1,6 @@
 """How this process was started, whom it serves, and what it can afford."""
 
 import gc
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -13,19 +11,9 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from dashboard.charts.results import confusion
+from dashboard.runtime.owner import Owner, looks_local
 from facecore import Experiment, FaceSet, run
 from facecore.data.limits import MAX_PIXELS, MB
-
-LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
-FORWARDING = (
-    "forwarded",
-    "x-forwarded-",
-    "x-real-ip",
-    "x-original-",
-    "via",
-    "cf-",
-    "true-client-ip",
-)
 
 
 @dataclass
@@ -35,6 +23,7 @@ class Launch:
     data: FaceSet | None = None
     loading: dict[str, Any] = field(default_factory=dict)
     gallery: Path | None = None
+    owner: Owner | None = None
 
 
 launch = Launch()
@@ -60,25 +49,14 @@ OWN_MACHINE = Limits(
 SHARED = Limits(600, 30, 26 * 10**6, 250 * MB, 30 * MB, 200 * MB, 60 * MB, 500 * MB, 150 * MB)
 
 
-def comes_from_this_machine(headers: Mapping[str, str], address: str | None) -> bool:
-    """False for any request that names another host, or that a proxy or a tunnel has passed on."""
-    headers = {name.lower(): value for name, value in headers.items()}
-    host = headers.get("host", "").lower()
-    origin = headers.get("origin", f"http://{host}").lower()
-    return (
-        address is None
-        and re.sub(r":\d+$", "", host) in LOOPBACK
-        and origin == f"http://{host}"
-        and not any(name.startswith(FORWARDING) for name in headers)
-    )
+def is_local() -> bool:
+    """Whether this server has an owner, and this visitor seems to be on their machine."""
+    return launch.owner is not None and looks_local(st.context.headers, st.context.ip_address)
 
 
 def is_owner() -> bool:
     """Whether this visitor is the person who started `facelab`, on their own machine."""
-    context = st.context
-    return launch.gallery is not None and comes_from_this_machine(
-        context.headers, context.ip_address
-    )
+    return launch.owner is not None and launch.owner.is_proved_by(st.context.cookies) and is_local()
 
 
 def limits() -> Limits:
@@ -87,14 +65,19 @@ def limits() -> Limits:
 
 @cache
 def prepare() -> None:
-    """Once a process: visitors share the cores, and the collector skips all that is set up here.
-
-    A full collection would otherwise take longer than a page does.
-    """
+    """Once a process: visitors share the cores."""
     threadpool_limits(1)
     cv2.setNumThreads(1)
-    # Plotly loads much of itself at first use.
-    confusion(run(Experiment())).to_json()
+
+
+def warm_up() -> None:
+    """Load what the first page needs, and have the collector skip all of it from then on.
+
+    A full collection would otherwise take longer than a page does. What is skipped is never freed,
+    so this must come before any visitor.
+    """
+    prepare()
+    confusion(run(Experiment())).to_json()  # Plotly loads much of itself at first use
     gc.collect()
     gc.freeze()
     gc.collect()  # or the collector would pace itself by the size of what is frozen

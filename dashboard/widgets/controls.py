@@ -1,23 +1,15 @@
 """Controls that follow a value kept elsewhere, and the control for any declared parameter."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from dashboard.runtime import state
+from dashboard.runtime.edits import Commit, bound
 from facecore.experiment import Setting
 from facecore.parts import Param
-
-Commit = Callable[[Any], None]
-
-
-def bound(key: str, value: Any, commit: Commit) -> dict[str, Any]:
-    """Arguments for a widget that shows `value`, and hands each edit to `commit`."""
-    if st.session_state.get(key, value) != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: commit(st.session_state[key])}
 
 
 def _keyed(key: str, labels: Iterable[object]) -> str:

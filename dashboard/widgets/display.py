@@ -98,16 +98,6 @@ def report_download(
     )
 
 
-def tabs(panels: Mapping[str, Callable[[], None]], key: str, default: str | None = None) -> None:
-    """Only the open tab's panel runs."""
-    for tab, panel in zip(
-        st.tabs(list(panels), default=default, key=key, on_change="rerun"), panels.values()
-    ):
-        if tab.open:
-            with tab:
-                panel()
-
-
 def paged(
     items: Sequence[Any] | np.ndarray, key: str, size: int, draw: Callable[[Any], str]
 ) -> None:

@@ -1,4 +1,4 @@
-"""Methods pinned for comparison. They live in the Compare page's address."""
+"""Methods pinned for comparison. They live in the address, so a reload keeps them."""
 
 from collections.abc import Iterable
 
@@ -12,7 +12,7 @@ from facecore.presets import describe, preset_of
 
 KEY = "compare.methods"
 MOST = 30
-DEFAULT = ("eigenfaces", "fisherfaces", "wavelet-knn-svm", "dct-svm", "lbph", "gabor-lda")
+OPENING = ("eigenfaces", "fisherfaces", "wavelet-knn-svm", "dct-svm", "lbph", "gabor-lda")
 
 
 def token(recipe: Recipe) -> str:
@@ -26,25 +26,33 @@ def recipe_of(text: str) -> Recipe:
     return PRESETS[text] if text in PRESETS else links.unpack(text)
 
 
+def compared() -> list[str]:
+    """What Compare shows until the visitor chooses: its opening methods, and every pin."""
+    return [*OPENING, *state.choices(state.PINS)]
+
+
 def pin(recipes: Iterable[Recipe]) -> None:
-    """The first pin replaces the opening comparison; later ones add to it."""
+    """Add methods to those that are compared."""
     new = [token(recipe) for recipe in recipes]
-    st.session_state.pinned = list(dict.fromkeys([*st.session_state.get("pinned", []), *new]))[
-        -MOST:
-    ]
-    state.choose(KEY, list(dict.fromkeys([*state.choices(KEY), *new]))[-MOST:])
+    state.choose(KEY, _latest([*state.choices(KEY, compared()), *new]))
+    state.choose(state.PINS, _latest([*state.choices(state.PINS), *new]))
+
+
+def _latest(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(texts))[-MOST:]
 
 
 def options(key: str) -> dict[str, str]:
-    """The presets, this tab's pins and the methods in the address, each with a label of its own."""
-    labels, pinned = dict(PRESET_LABELS), st.session_state.setdefault("pinned", [])
-    for text in [*pinned, *state.choices(key)[:MOST]]:
+    """The presets, the pins and the methods in the address, each with a label of its own."""
+    labels, pinned = dict(PRESET_LABELS), state.choices(state.PINS)
+    for text in [*pinned[-MOST:], *state.choices(key)[:MOST]]:
         if text not in labels:
             try:
                 label = describe(recipe_of(text))
             except InputError as error:
                 st.warning(f"A method in this link is damaged, and is left out. {plain(error)}")
                 continue
-            labels[text] = label + f" ({len(labels)})" * (label in labels.values())
-    pinned[:] = list(labels)[len(PRESET_LABELS) :][-MOST:]
+            labels[text] = f"{label} ({len(labels)})" if label in labels.values() else label
+    own = [text for text in labels if text not in PRESETS]
+    state.choose(state.PINS, _latest(text for text in [*pinned, *own] if text in labels))
     return labels

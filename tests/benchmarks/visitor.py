@@ -1,11 +1,21 @@
 """A visitor without a browser, speaking Streamlit's own protocol to a server on loopback."""
 
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
+
+
+def owner_cookie(server):
+    """What a browser gets for opening the address that the server printed."""
+    address = urlsplit(server.owner_url)
+    with closing(HTTPConnection(address.netloc)) as connection:
+        connection.request("GET", f"{address.path or '/'}?{address.query}")
+        return connection.getresponse().getheader("Set-Cookie", "").partition(";")[0]
 
 
 @asynccontextmanager
@@ -34,6 +44,12 @@ async def visiting(server):
                 return taken + (await visit(page, query, "Run") if "Run" in buttons else 0)
 
     async with connect(
-        address, subprotocols=["streamlit"], max_size=None, proxy=None, ping_interval=None
+        address,
+        origin=server.url,
+        additional_headers={"Cookie": owner_cookie(server)},
+        subprotocols=["streamlit"],
+        max_size=None,
+        proxy=None,
+        ping_interval=None,
     ) as socket:
         yield visit

@@ -5,6 +5,7 @@ import re
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -13,33 +14,50 @@ from playwright.sync_api import expect
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
+STATE = tempfile.TemporaryDirectory()  # for the owner's secret
 
 expect.set_options(timeout=30_000)
 
 
 class Server(NamedTuple):
+    """`owner_url` is the address that the server printed, with the owner's secret if it has one."""
+
     url: str
     process: subprocess.Popen
+    owner_url: str
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 @contextmanager
-def serving(*options, command=None, cwd=None):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = command or [sys.executable, "-c", "from dashboard.launcher import main; main()"]
-    arguments = [*command, "--no-browser", "--port", str(port), *map(str, options)]
-    process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, cwd=cwd, env=os.environ)
+def running(arguments, port, **options):
+    """A process, from when it listens on the port."""
+    process = subprocess.Popen(arguments, **options)
     try:
-        for _ in range(600):
+        for _ in range(900):
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", port)) == 0 or process.poll() is not None:
                     break
             time.sleep(0.1)
-        yield Server(f"http://127.0.0.1:{port}", process)
+        yield process
     finally:
         process.kill()
         process.wait()
+
+
+@contextmanager
+def serving(*options, command=None, cwd=None, env=None):
+    port = free_port()
+    command = command or [sys.executable, "-c", "from dashboard.launcher import main; main()"]
+    arguments = [*command, "--no-browser", "--port", str(port), *map(str, options)]
+    env = os.environ | {"XDG_STATE_HOME": STATE.name} | (env or {})
+    with running(arguments, port, stdout=subprocess.PIPE, text=True, cwd=cwd, env=env) as process:
+        printed = next(line for line in process.stdout if line.startswith("Face Lab is at"))
+        yield Server(f"http://127.0.0.1:{port}", process, printed.split()[-1])
 
 
 class App:
@@ -48,6 +66,11 @@ class App:
         self.url, self.page = url, browser.new_context(**options).new_page()
         self.page.set_default_timeout(30_000)
         self.main = self.page.get_by_test_id("stMain")
+
+    def sign_in(self, server):
+        """Become the owner, as by opening the address that `facelab` prints."""
+        self.page.goto(server.owner_url, wait_until="commit")
+        return self
 
     def open(self, path="/"):
         self.page.goto(self.url + path)

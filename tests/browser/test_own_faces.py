@@ -68,11 +68,13 @@ def test_enrolment_asks_which_face_is_meant(app, orl):
 
 def test_the_saved_gallery_survives_a_kill_and_stays_with_its_owner(browser, orl, tmp_path):
     with serving("--gallery", tmp_path) as server:
-        first, second = (App(browser, server.url).open("/identify") for _ in range(2))
+        first, second = (
+            App(browser, server.url).sign_in(server).open("/identify") for _ in range(2)
+        )
         enrol(first, "s38", orl.images[370:373])
         enrol(second, "s39", orl.images[380:383])
     with serving("--gallery", tmp_path) as server:
-        owner = App(browser, server.url).open("/identify").tab("Gallery")
+        owner = App(browser, server.url).sign_in(server).open("/identify").tab("Gallery")
         expect(owner.main.locator("figcaption")).to_contain_text(["s38", "s39"])
 
         # Browsers keep every *.localhost name on loopback; to the server it is a foreign Host.

@@ -9,6 +9,7 @@ import streamlit as st
 from dashboard.charts import cards
 from dashboard.text import counted, plain
 from dashboard.widgets import display
+from dashboard.widgets.tabs import tabs
 from facecore import FaceSet
 from facecore.exhibits import Pictures
 
@@ -54,7 +55,7 @@ def summary(faces: FaceSet) -> None:
         panels["Left out"] = partial(
             display.table, pd.DataFrame(faces.skipped, columns=["File", "Reason"]), "Left out"
         )
-    display.tabs(panels, "set")
+    tabs(panels, "set")
 
 
 def _notes(faces: FaceSet, each: np.ndarray, copies: int) -> list[str]:

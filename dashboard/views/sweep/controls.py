@@ -115,7 +115,7 @@ def _curves(experiment: Experiment, setting: Setting | None, by: str) -> dict[st
     if by == METHODS:
         options = pins.options(key)
         chosen = pick_several(
-            "Methods", options, key, "Presets and pinned methods.", pins.DEFAULT[:2]
+            "Methods", options, key, "Presets and pinned methods.", pins.OPENING[:2]
         )
         return {options[text]: Curve(experiment.using(pins.recipe_of(text))) for text in chosen}
     return {describe(experiment): Curve(experiment)}

@@ -1,0 +1,20 @@
+"""Tabs whose choice stands in the address, so that a reload or a link opens the same one."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import streamlit as st
+
+from dashboard.runtime import state
+from dashboard.runtime.edits import bound
+
+
+def tabs(panels: Mapping[str, Callable[[], None]], key: str, default: str | None = None) -> None:
+    """Only the open tab's panel runs. `state.choose(f"{page}.{key}", label)` opens another."""
+    labels, name = list(panels), f"{state.page()}.{key}"
+    opened = next(label for label in (state.choice(name), default, *labels) if label in panels)
+    drawn = st.tabs(labels, default=opened, **bound(key, opened, partial(state.choose, name)))
+    for tab, panel in zip(drawn, panels.values()):
+        if tab.open:
+            with tab:
+                panel()
