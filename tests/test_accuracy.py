@@ -6,7 +6,7 @@ from PIL import Image
 
 from facecore import PRESETS, Runner, load_faces
 from facecore.published import bp_knn
-from facecore.published.rows import is_yale, variant
+from facecore.published.rows import variant
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,7 @@ def test_orl(runner, preset, splits, least):
 
 def test_gabor_lda_on_yale(data):
     yale = load_faces(data / "yale_cropped", images_per_person=11)
-    assert is_yale(yale) and mean(Runner(yale), variant("gabor-lda", 10)) >= 98.5
+    assert mean(Runner(yale), variant("gabor-lda", 10)) >= 98.5
     assert (
         mean(Runner(load_faces(data / "mat" / "YaleB_32x32.mat")), variant("gabor-lda", 10)) >= 97
     )

@@ -1,5 +1,6 @@
 """The pages, run without a browser."""
 
+import re
 from urllib.parse import parse_qs
 
 import pytest
@@ -30,6 +31,10 @@ def visit(query="", page=None, **state):
         app.switch_page(f"app_pages/{page}.py")
     assert not app.run().exception
     return app
+
+
+def html(app):
+    return "".join(element.proto.body for element in app.get("html"))
 
 
 def figures(app):
@@ -108,7 +113,21 @@ def test_a_sweep_leaves_out_cells_whose_label_would_be_wrong():
 def test_one_failing_cell_does_not_sink_a_comparison():
     app = visit("split.train=1&compare.methods=eigenfaces&compare.methods=fisherfaces", "compare")
     assert "Fisherfaces" in app.warning[0].value
-    assert app.dataframe[0].value["Method"].tolist() == ["Eigenfaces"]
+    assert re.findall("<tr><td>(.*?)</td>", html(app)) == ["Eigenfaces"]
+
+
+def test_under_several_methods_a_sweep_offers_their_parameters_and_no_method_of_its_own():
+    query = "people.count=4&sweep.by=methods&sweep.by.values=dct-nn&sweep.x=extractor.coefficients"
+    app = visit(query, "sweep")
+    assert not {"Preset", "Classifier"} & {box.label for box in app.sidebar.selectbox}
+    assert [box.value for box in app.selectbox if "Across" in box.label] == [
+        "extractor.coefficients"
+    ]
+
+
+def test_the_papers_open_with_figures():
+    texts = [text.value for text in visit(page="published").markdown]
+    assert any("Reproduced" in text for text in texts)
 
 
 @pytest.mark.parametrize(

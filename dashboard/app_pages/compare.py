@@ -2,13 +2,15 @@ from functools import partial
 
 import streamlit as st
 
+from dashboard.charts.comparison import accuracies
 from dashboard.export.report import comparison_blocks
 from dashboard.views.compare import comparison as views
 from dashboard.widgets import display, headline, jobs, pins
 from dashboard.widgets.controls import pick_several
 from dashboard.widgets.sidebar import sidebar
 from dashboard.widgets.tabs import tabs
-from facecore.evaluation.comparison import leaderboard, ranked
+from dashboard.widgets.unfinished import left_out
+from facecore.evaluation.comparison import ranked
 
 experiment = sidebar(method=False)
 st.title("Compare methods", anchor=False)
@@ -21,7 +23,8 @@ named = {options[text]: experiment.using(pins.recipe_of(text)) for text in chose
 
 
 def so_far(outcomes: jobs.Outcomes) -> None:
-    display.table(leaderboard(jobs.finished(named, outcomes)), "Leaderboard", downloads=False)
+    if results := jobs.finished(named, outcomes):
+        display.early_chart(accuracies(results))
 
 
 outcomes = jobs.run_all("compare", named.values(), so_far)
@@ -32,15 +35,14 @@ if not results:
         st.info("Choose some methods to compare.", icon=":material/checklist:")
     st.stop()
 
-headline.protocol(next(iter(results.values())))
-board = leaderboard(results)
-display.table(board, "Leaderboard", downloads=False)
 with st.container(horizontal=True, vertical_alignment="center"):
-    display.report_download("A comparison of methods", results, partial(comparison_blocks, results))
-    display.table_downloads(board, "Leaderboard")
+    headline.protocol(*results.values())
+    blocks = partial(comparison_blocks, results)
+    display.report_download("A comparison of methods", results, blocks, left_out(named, outcomes))
 display.notes(note for result in results.values() for note in result.notes)
 
 panels = {
+    "Accuracy": views.accuracy,
     "Is it real?": views.significance,
     "Spread": views.splits,
     "Speed": views.speed,

@@ -1,12 +1,14 @@
 import streamlit as st
 
 from dashboard.text import plain
-from dashboard.views.sweep.controls import choose_sweep
+from dashboard.views.sweep.controls import choose_sweep, several_methods
 from dashboard.widgets import display, headline, jobs, pins
 from dashboard.widgets.sidebar import sidebar
+from dashboard.widgets.unfinished import left_out
 from facecore import InputError
+from facecore.rounding import percent
 
-experiment = sidebar()
+experiment = sidebar(method=not several_methods())
 st.title("Sweep a parameter", anchor=False, help="Everything else stays as it is in the sidebar.")
 try:
     sweep, measure = choose_sweep(experiment)
@@ -32,13 +34,13 @@ title = f"{measure.label} against {sweep.x_label}"
 display.chart(figure, title)
 best = max(results, key=lambda name: results[name].accuracy)
 st.markdown(
-    f"The most accurate point is **{plain(best)}**, at **{results[best].accuracy:.1%}**. It was "
-    "picked on the test images, so it is optimistic: confirm it on other splits."
+    f"The most accurate point is **{plain(best)}**, at **{percent(results[best].accuracy)}**. "
+    "It was picked on the test images, so it is optimistic: confirm it on other splits."
 )
-headline.protocol(results[best])
+headline.protocol(*results.values())
 st.caption(
     "Bands run from the lowest split to the highest."
-    if len(results[best].rounds) > 1
+    if any(len(result.rounds) > 1 for result in results.values())
     else "This is one split. Choose a random split with repeats, or k-fold, for bands that show "
     "the spread."
 )
@@ -51,7 +53,8 @@ with st.container(horizontal=True):
     if st.button("Compare these", icon=":material/leaderboard:", help=about, disabled=unfit):
         pins.pin(recipes)
         st.switch_page("app_pages/compare.py")
-    display.report_download(title, results, lambda: iter([(title, figure)]))
+    missing = left_out(sweep.cells, outcomes)
+    display.report_download(title, results, lambda: iter([(title, figure)]), missing)
 numbers = st.expander("The numbers", key="numbers", on_change="rerun")
 if numbers.open:
     with numbers:

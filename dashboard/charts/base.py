@@ -1,5 +1,6 @@
 """What all charts share. The colours follow Okabe and Ito's, for colour-blind readers."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
@@ -41,6 +42,20 @@ def figure(traces: Sequence[dict[str, Any]], x: dict, y: dict, **layout: Any) ->
         "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
     }
     return go.Figure({"data": list(traces), "layout": common | layout}, _validate=False)
+
+
+def file_name(title: str) -> str:
+    return "-".join(re.findall(r"\w+", title.lower()))
+
+
+def config(name: str) -> dict[str, Any]:
+    """A chart's toolbar, without the buttons that lead to Plotly's servers."""
+    return {
+        "displaylogo": False,
+        "showSendToCloud": False,
+        "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "toImage"],
+        "toImageButtonOptions": {"filename": file_name(name)},
+    }
 
 
 def mark(x: float, label: str) -> dict[str, Any]:

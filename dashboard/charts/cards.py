@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -24,6 +25,18 @@ STYLE = """<style>
 .fl-card figcaption { font-size: .8rem; }
 .fl-steps { display: flex; flex-wrap: wrap; gap: .35rem; align-items: center; font-size: .9rem; }
 .fl-steps span { background: #2386c822; border-radius: .4rem; padding: .15rem .55rem; }
+.fl-table { overflow: auto; max-height: 40rem; }
+.fl-table table { border-collapse: collapse; width: 100%; font-size: .9rem; line-height: 1.3; }
+.fl-table th, .fl-table td { padding: .4rem .5rem; border-bottom: 1px solid #8884;
+  text-align: left; }
+.fl-table th { font-weight: 600; vertical-align: bottom; }
+.fl-table .fl-number { text-align: right; font-variant-numeric: tabular-nums; }
+.fl-table th.fl-number { width: 5.2rem; }
+.fl-table td.fl-number { white-space: nowrap; }
+.fl-save { text-align: right; font-size: .8rem; }
+.fl-save button { font: inherit; color: inherit; background: none; cursor: pointer;
+  border: 1px solid #8886; border-radius: .4rem; padding: .15rem .55rem; margin-left: .2rem; }
+.fl-save button:hover { border-color: #2386c8; }
 /* Streamlit's own Stop would leave a progress bar standing, with no way to resume. */
 [data-testid="stStatusWidget"] button { display: none; }
 .fl-phone { display: none; font-size: .85rem; opacity: .7; margin: .5rem 0 0; }
@@ -34,6 +47,7 @@ STYLE = """<style>
   .fl-row.fl-several figure { max-width: calc(33% - .35rem); }
 }
 </style>"""
+SAVE_BUTTONS = Path(__file__).with_name("buttons.html").read_text("utf-8")
 PHONE_HINT = '<p class="fl-phone">Tap » at the top for the settings and the other pages.</p>'
 
 
@@ -42,22 +56,25 @@ def _address(image: np.ndarray) -> str:
         low, high = float(image.min()), float(image.max())
         if low < 0:  # zero is mid-grey
             low, high = min(low, -high), max(high, -low)
-        image = np.rint((image - low) * 255 / (high - low) if high > low else image * 0 + 128)
+        grey = (image - low) * 255 / (high - low) if high > low else np.full(image.shape, 128)
+        image = np.rint(grey)
     image = np.ascontiguousarray(image[..., ::-1] if image.ndim == 3 else image, np.uint8)
     kind = "png" if image.size < 4096 else "jpeg"
-    _, data = cv2.imencode(f".{kind}", image, [cv2.IMWRITE_JPEG_QUALITY, 88] * (kind == "jpeg"))
+    options = [cv2.IMWRITE_JPEG_QUALITY, 88] if kind == "jpeg" else []
+    _, data = cv2.imencode(f".{kind}", image, options)
     return f"data:image/{kind};base64,{b64encode(data.tobytes()).decode()}"
 
 
+def _figure(image: np.ndarray, caption: str) -> str:
+    look = ' class="fl-coarse"' if image.shape[1] < 30 else ""
+    picture = f'<img src="{_address(image)}" alt="{escape(caption)}"{look}>'
+    return f"<figure>{picture}<figcaption>{escape(caption)}</figcaption></figure>"
+
+
 def row(pictures: Pictures, width: int = 110) -> str:
-    figures = (
-        f'<figure><img src="{_address(image)}" alt="{escape(caption)}"'
-        + ' class="fl-coarse"' * (image.shape[1] < 30)
-        + f"><figcaption>{escape(caption)}</figcaption></figure>"
-        for image, caption in zip(pictures.images, pictures.captions)
-    )
+    figures = map(_figure, pictures.images, pictures.captions)
     width = 520 if pictures.large else width
-    several = " fl-several" * (len(pictures.images) > 2 and not pictures.large)
+    several = " fl-several" if len(pictures.images) > 2 and not pictures.large else ""
     return f'<div class="fl-row{several}" style="--w:{width}px">{"".join(figures)}</div>'
 
 

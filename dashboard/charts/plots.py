@@ -93,5 +93,5 @@ def cloud(body: Cloud, people: Sequence[str], dimensions: int) -> go.Figure:
         axis("Axis 2"),
         scene=scene,
         height=480,
-        dragmode=dimensions == 3 and "turntable",
+        dragmode="turntable" if dimensions == 3 else False,
     )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dashboard.charts.base import BLUE, ORANGE, axis, colour, figure, mark, symbol, texts
+from dashboard.charts.base import BLUE, ORANGE, axis, figure, mark, texts
 from dashboard.charts.plots import Line, bars, lines
 from facecore import Result
 from facecore.evaluation import metrics
@@ -99,78 +99,7 @@ def confusion(result: Result) -> go.Figure:
         "categoryorder": "array",
         "categoryarray": names[people],
         "showgrid": True,
+        "fixedrange": True,
     }
     x = axis("Predicted person", range=[-1, len(people)], **order)
     return figure(traces, x, axis("True person", range=[len(people), -1], **order), height=620)
-
-
-def distributions(results: Results) -> go.Figure:
-    """A dot for each split; for a single split, the dot has its 95% interval."""
-    traces = []
-    for i, (name, result) in enumerate(zip(texts(results), results.values())):
-        values, (low, high) = 100 * result.accuracies, 100 * np.array(result.interval)
-        trace = {
-            "name": name,
-            "x": values,
-            "y": [name] * len(values),
-            "marker": {"color": colour(i)},
-        }
-        box = {"type": "box", "orientation": "h", "boxpoints": "all", "pointpos": 0, "jitter": 0.5}
-        dot = {"error_x": {"type": "data", "array": high - values, "arrayminus": values - low}}
-        traces.append(trace | (box if len(values) > 1 else dot))
-    y = axis("", type="category", autorange="reversed")
-    return figure(traces, axis("Accuracy (%)"), y, showlegend=False, height=120 + 45 * len(results))
-
-
-def speed(results: Results) -> go.Figure:
-    traces = [
-        {
-            "name": name,
-            "x": [1000 * sum(result.timings)],
-            "y": [100 * result.accuracy],
-            "mode": "markers",
-            "marker": {"color": colour(i), "symbol": symbol(i), "size": 14},
-        }
-        for i, (name, result) in enumerate(zip(texts(results), results.values()))
-    ]
-    ticks = np.outer(10 ** np.arange(7), [1, 2, 5]).ravel()
-    x = axis(
-        "Time to train and test one split (ms)",
-        type="log",
-        tickvals=ticks,
-        tickformat=",",
-        hoverformat=".0f",
-    )
-    return figure(traces, x, axis("Accuracy (%)", hoverformat=".1f"), showlegend=True)
-
-
-def grid(table: pd.DataFrame) -> go.Figure:
-    """A heat map of accuracies in percent. Unseen squares over it make the cells clickable."""
-    rows, columns = np.nonzero(table.notna().to_numpy())
-    heat = {
-        "type": "heatmap",
-        "z": table.to_numpy().tolist(),
-        "x": list(table.columns),
-        "y": list(table.index),
-    }
-    heat |= {
-        "colorscale": [[0, "#f4f8fb"], [1, "#56a8dd"]],
-        "textfont": {"color": "#10151b", "size": 15},
-        "texttemplate": "%{z:.1f}",
-        "xgap": 2,
-        "ygap": 2,
-        "hoverinfo": "skip",
-    }
-    targets = {
-        "x": table.columns[columns].tolist(),
-        "y": table.index[rows].tolist(),
-        "customdata": np.column_stack([rows, columns]).tolist(),
-        "mode": "markers",
-        "marker": {"symbol": "square", "size": 48, "opacity": 0},
-        "hovertemplate": "%{y} with %{x}: click to open<extra></extra>",
-    }
-    x, y = (
-        axis("Classifier", showgrid=False),
-        axis("Extractor", autorange="reversed", showgrid=False),
-    )
-    return figure([heat, targets], x, y, showlegend=False, height=140 + 50 * len(table))

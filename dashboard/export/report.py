@@ -4,7 +4,7 @@ import io
 import json
 import platform
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
@@ -15,12 +15,17 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from dashboard.charts import cards, verdicts
+from dashboard.charts import comparison as side_by_side
 from dashboard.charts import results as charts
-from dashboard.export.tables import cell_text, to_csv
+from dashboard.charts.base import config
+from dashboard.charts.protocol import protocol
+from dashboard.export.tables import to_csv, to_html
 from facecore import Experiment, Result
 from facecore.evaluation import comparison
 from facecore.evaluation.comparison import Results
 from facecore.evaluation.sweep import axes
+from facecore.published.sets import credit
+from facecore.rounding import percent
 
 Block: TypeAlias = go.Figure | pd.DataFrame | str  # a str is HTML
 Blocks = Iterator[tuple[str, Block]]
@@ -29,8 +34,7 @@ PACKAGES = ("facelab", "numpy", "scipy", "scikit-learn", "opencv-python-headless
 PAGE_STYLE = """<style>
 body { font: 16px/1.5 system-ui, sans-serif; color: #1b2530;
   max-width: 64rem; margin: 2rem auto; padding: 0 1rem; }
-table { border-collapse: collapse; display: block; overflow-x: auto; font-size: .9rem; }
-th, td { border: 0; border-bottom: 1px solid #d7dee6; padding: .3rem .7rem; text-align: left; }
+.fl-table { max-height: none !important; }
 </style>"""
 
 
@@ -49,19 +53,23 @@ def experiment_blocks(result: Result) -> Blocks:
     yield "Accuracy per person", charts.per_person(result)
     yield "Cumulative match curve", charts.cmc({"": result})
     yield "Genuine and impostor likenesses", charts.histograms(result, rate)
-    yield f"ROC (equal error rate {result.equal_error_rate:.1%})", charts.roc({"": result})
+    yield f"ROC (equal error rate {percent(result.equal_error_rate)})", charts.roc({"": result})
     if rate is not None:
         counts = {
             k.replace("_", " ").capitalize(): v for k, v in result.counts(rate)._asdict().items()
         }
-        yield f"At a false-accept rate of {rate:.1%}", pd.DataFrame([counts])
+        yield f"At a false-accept rate of {percent(rate)}", pd.DataFrame([counts])
 
 
 def comparison_blocks(results: Results) -> Blocks:
-    sentences = (f"<li>{escape(d.sentence)}</li>" for d in comparison.differences(results))
-    yield "Are the differences real?", f"<ul>{''.join(sentences)}</ul>"
-    yield "Accuracy on each split", charts.distributions(results)
-    yield "Accuracy against time", charts.speed(results)
+    found = comparison.differences(results)
+    yield "Accuracy, and which methods cannot be told apart", side_by_side.accuracies(results)
+    if found:
+        sentences = [*(d.sentence for d in found), comparison.why_a_smaller_gap_counts(found)]
+        yield "Are the differences real?", _paragraphs(sentences)
+    if len(next(iter(results.values())).rounds) > 1:
+        yield "Accuracy on each split", side_by_side.distributions(results)
+    yield "Accuracy against time", side_by_side.speed(results)
     yield "Cumulative match curves", charts.cmc(results)
     yield "ROC", charts.roc(results)
     best = next(iter(comparison.ranked(results).values()))
@@ -88,7 +96,9 @@ def _common_blocks(results: Results) -> Blocks:
     if len(results) > 1:
         yield "Settings that differ", files.rename_axis("Method").reset_index()
     if notes := dict.fromkeys(note for result in results.values() for note in result.notes):
-        yield "Notes", "".join(f"<p>{escape(note)}</p>" for note in notes)
+        yield "Notes", _paragraphs(notes)
+    first = next(iter(results.values()))
+    yield "The faces", _paragraphs([credit(first.experiment.data.id, first.faces)])
     versions = {"Python": platform.python_version()} | {name: version(name) for name in PACKAGES}
     yield "Versions", pd.DataFrame(versions.items(), columns=["Package", "Version"])
 
@@ -98,33 +108,44 @@ def _files(results: Results) -> Iterator[str]:
         yield "experiment.json" if len(results) == 1 else f"experiment-{number:03}.json"
 
 
-def _html(block: Block) -> str:
+def _paragraphs(texts: Iterable[str]) -> str:
+    return "".join(f"<p>{escape(text)}</p>" for text in texts if text)
+
+
+def _html(heading: str, block: Block) -> str:
     if isinstance(block, go.Figure):
         styled = go.Figure(block).update_layout(template="plotly_white")
-        return styled.to_html(
-            full_html=False, include_plotlyjs=False, config={"displaylogo": False}
-        )
-    return block if isinstance(block, str) else block.map(cell_text).to_html(index=False, border=0)
+        chart = styled.to_html(config(heading), include_plotlyjs=False, full_html=False)
+        return f"<div>{chart}{cards.SAVE_BUTTONS}</div>"
+    return block if isinstance(block, str) else to_html(block)
 
 
-def page(title: str, results: Results, blocks: Blocks) -> str:
+def page(title: str, results: Results, blocks: Blocks, left_out: Sequence[str]) -> str:
     sections = [
         ("Accuracy and time", comparison.leaderboard(results)),
         *blocks,
         *_common_blocks(results),
     ]
-    body = "".join(f"<h2>{escape(heading)}</h2>{_html(block)}" for heading, block in sections)
+    if left_out:
+        sections.insert(0, ("This report is incomplete", _paragraphs(left_out)))
+    body = "".join(f"<h2>{escape(name)}</h2>{_html(name, block)}" for name, block in sections)
     head = f'<meta charset="utf-8"><title>{escape(title)}</title>{PAGE_STYLE}{cards.STYLE}'
-    tested = cards.steps(verdicts.protocol(next(iter(results.values()))))
+    tested = cards.steps(protocol(results.values()))
     head += f"<script>{get_plotlyjs()}</script>"
     return f'<!doctype html><html lang="en">{head}<h1>{escape(title)}</h1>{tested}{body}</html>'
 
 
-def bundle(title: str, results: Results, blocks: Blocks, loading: Mapping[str, Any]) -> bytes:
+def bundle(
+    title: str,
+    results: Results,
+    blocks: Blocks,
+    loading: Mapping[str, Any],
+    left_out: Sequence[str] = (),
+) -> bytes:
     """`loading` holds the options that the set was read with, so that the script reads it alike."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("report.html", page(title, results, blocks))
+        archive.writestr("report.html", page(title, results, blocks, left_out))
         with archive.open("predictions.csv", "w") as predictions:
             for number, (name, result) in enumerate(results.items()):
                 table = result.predictions()

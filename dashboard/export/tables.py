@@ -1,23 +1,11 @@
-"""Tables as CSV and LaTeX, with users' text kept as text."""
+"""Tables as CSV and HTML, with users' text kept as text."""
 
 import re
-from collections.abc import Iterable
+from html import escape
 
 import pandas as pd
 
-LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "\n": " ",
-    "β": r"$\beta$",
-    "×": r"$\times$",
-}
+from facecore.rounding import rounded
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
@@ -28,40 +16,49 @@ def to_csv(table: pd.DataFrame) -> bytes:
             f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell) else cell
         )
 
-    words = {
-        name: column.map(inert)
-        for name, column in table.select_dtypes(exclude=["number", "bool"]).items()
-    }
-    safe = table.assign(**words).rename(columns=inert)
-    return safe.to_csv(index=False, float_format="%.6g").encode("utf-8-sig")
+    safe = table.copy()
+    for index, numeric in enumerate(numeric_columns(table)):
+        if not numeric:
+            safe.isetitem(index, table.iloc[:, index].map(inert))
+    return safe.rename(columns=inert).to_csv(index=False, float_format="%.9g").encode("utf-8-sig")
 
 
-def cell_text(cell: object) -> str:
-    if pd.isna(cell):
-        return ""
-    if isinstance(cell, float):
-        return f"{cell:.3g}" if abs(cell) < 1 else f"{cell:.2f}"
-    return str(cell)
+def numeric_columns(table: pd.DataFrame) -> list[bool]:
+    return [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
 
 
-def to_latex(table: pd.DataFrame) -> str:
-    """A `tabular` that needs no package."""
+def decimals(column: pd.Series) -> int:
+    """Percentages have one, as they do in the text. Other small numbers have three."""
+    in_percent = str(column.name).endswith(("(%)", "(points)"))
+    return 1 if in_percent or column.abs().max() >= 1.5 else 3
 
-    def line(cells: Iterable[object]) -> str:
-        return " & ".join(cell_text(c).translate(str.maketrans(LATEX)) for c in cells) + r" \\"
 
-    align = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes)
-    body = map(line, table.itertuples(index=False))
-    rule = r"\hline"
-    return "\n".join(
-        [
-            rf"\begin{{tabular}}{{{align}}}",
-            rule,
-            line(table.columns),
-            rule,
-            *body,
-            rule,
-            r"\end{tabular}",
-            "",
-        ]
-    )
+def _column_text(column: pd.Series) -> list[str]:
+    if not pd.api.types.is_float_dtype(column):
+        return ["" if pd.isna(cell) else str(cell) for cell in column]
+    digits = decimals(column)
+    return ["" if pd.isna(cell) else _number(cell, digits) for cell in column]
+
+
+def _number(value: float, digits: int) -> str:
+    if digits == 3 and 0 < value < 0.001:  # a p-value, for one, is never 0
+        return "< 0.001"
+    return rounded(value, digits)
+
+
+def as_text(table: pd.DataFrame) -> list[list[str]]:
+    """Each column as people read it, with its heading first."""
+    return [[str(name), *_column_text(column)] for name, column in table.items()]
+
+
+def to_html(table: pd.DataFrame) -> str:
+    """A table whose text wraps to the width that it has. `cards.STYLE` gives its look."""
+    looks = [' class="fl-number"' if numeric else "" for numeric in numeric_columns(table)]
+
+    def row(cells: tuple[str, ...], tag: str) -> str:
+        inner = (f"<{tag}{look}>{escape(cell)}</{tag}>" for cell, look in zip(cells, looks))
+        return f"<tr>{''.join(inner)}</tr>"
+
+    heading, *body = zip(*as_text(table))
+    rows = row(heading, "th") + "".join(row(cells, "td") for cells in body)
+    return f'<div class="fl-table" tabindex="0"><table>{rows}</table></div>'

@@ -10,26 +10,26 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from dashboard.charts import verdicts
-from dashboard.export import report, tables
+from dashboard.charts import cards, verdicts
+from dashboard.charts.base import config, file_name
+from dashboard.export import latex, report, tables
 from dashboard.runtime import compute, server
 from dashboard.runtime.visitor import visitor
 from dashboard.text import plain
 from facecore import Result
+from facecore.rounding import rounded
 
 
 def chart(figure: go.Figure, alt: str, **more: Any) -> Any:
-    """`alt` names the chart for screen readers, and the file that its camera button saves."""
-    config = {
-        "displaylogo": False,
-        "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"],
-        "toImageButtonOptions": {"filename": alt, "scale": 2},
-    }
-    return st.plotly_chart(figure, config=config, alt=alt, **more)
+    """`alt` names the chart for screen readers, and the file that it is saved as."""
+    with st.container(gap=None):
+        event = st.plotly_chart(figure, config=config(alt), alt=alt, **more)
+        st.html(cards.SAVE_BUTTONS, unsafe_allow_javascript=True)
+    return event
 
 
 def early_chart(figure: go.Figure) -> None:
-    chart(figure, "Results so far", key=uuid4().hex)
+    st.plotly_chart(figure, alt="Results so far", key=uuid4().hex)
 
 
 def clicked(figure: go.Figure, alt: str, key: str) -> list[int] | None:
@@ -40,36 +40,36 @@ def clicked(figure: go.Figure, alt: str, key: str) -> list[int] | None:
 
 
 def table(frame: pd.DataFrame, name: str, downloads: bool = True) -> None:
-    formats = {
-        column: st.column_config.NumberColumn(
-            format="%.3f" if frame[column].max() < 1.5 else "%.1f"
-        )
-        for column in frame.select_dtypes("float")
-    }
-    formats |= {
-        name: st.column_config.Column(width=230)
-        for name in frame
-        if name == "Method" and frame[name].str.len().max() < 30
-    }
+    """A table that scrolls and sorts."""
+    shown, formats = frame.copy(), {}
+    for column in frame.select_dtypes("float"):
+        digits = tables.decimals(frame[column])
+        shown[column] = frame[column].map(partial(rounded, digits=digits), "ignore").astype(float)
+        formats[column] = st.column_config.NumberColumn(format=f"%.{digits}f")
     height: Any = "content" if len(frame) <= 24 else "auto"
     st.dataframe(
-        frame, height=height, hide_index=True, column_config=formats, alt=name, placeholder=""
+        shown, height=height, hide_index=True, column_config=formats, alt=name, placeholder=""
     )
     if downloads:
         table_downloads(frame, name)
 
 
+def wrapped_table(frame: pd.DataFrame, name: str) -> None:
+    """A table with long names or many columns, which wraps so that all of it is in view."""
+    st.html(tables.to_html(frame))
+    table_downloads(frame, name)
+
+
 def table_downloads(frame: pd.DataFrame, name: str) -> None:
-    file = name.lower().replace(" ", "-")
     with st.container(horizontal=True):
         for label, write, suffix in (
             ("CSV", tables.to_csv, "csv"),
-            ("LaTeX", tables.to_latex, "tex"),
+            ("LaTeX", latex.to_latex, "tex"),
         ):
             download(
                 label,
                 partial(write, frame),
-                f"{file}.{suffix}",
+                f"{file_name(name)}.{suffix}",
                 f"Save this table as {label}.",
                 type="tertiary",
             )
@@ -83,14 +83,18 @@ def download(
 
 
 def report_download(
-    title: str, results: Mapping[str, Result], blocks: Callable[[], report.Blocks]
+    title: str,
+    results: Mapping[str, Result],
+    blocks: Callable[[], report.Blocks],
+    left_out: Sequence[str] = (),
 ) -> None:
+    """`left_out` says what was asked for and has no result."""
     key = next(iter(results.values())).experiment.data.id
     loading = visitor().loading.get(key, {} if key == "orl" else server.launch.loading)
     download(
         "Download report",
         lambda: compute.submit(
-            lambda: report.bundle(title, results, blocks(), loading), "reports"
+            lambda: report.bundle(title, results, blocks(), loading, left_out), "reports"
         ).result(),
         "face-lab-report.zip",
         "A zip: a report that opens offline, each face's prediction, the experiment as JSON, and a "

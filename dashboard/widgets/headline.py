@@ -2,11 +2,13 @@
 
 import streamlit as st
 
-from dashboard.charts import cards, verdicts
+from dashboard.charts import cards
+from dashboard.charts.protocol import protocol as protocol_steps
 from dashboard.text import counted, duration
 from dashboard.widgets import display
 from facecore import PRESETS, Experiment, Result
 from facecore.presets import describe, preset_of
+from facecore.rounding import percent
 
 
 def title(experiment: Experiment, lead: str = "") -> None:
@@ -15,11 +17,10 @@ def title(experiment: Experiment, lead: str = "") -> None:
     st.markdown(PRESETS[name].about if name else describe(experiment))
 
 
-def protocol(result: Result) -> None:
+def protocol(*results: Result) -> None:
     """The data and the split, as a diagram."""
-    experiment = result.experiment
-    st.html(cards.steps(verdicts.protocol(result)) + cards.PHONE_HINT)
-    if experiment.split.build().optimistic:
+    st.html(cards.steps(protocol_steps(results)) + cards.PHONE_HINT)
+    if any(result.experiment.split.build().optimistic for result in results):
         st.warning(
             "Optimistic: the training images are among those tested.", icon=":material/warning:"
         )
@@ -27,13 +28,15 @@ def protocol(result: Result) -> None:
 
 def headline(result: Result) -> None:
     (low, high), timings, values = result.interval, result.timings, result.accuracies
-    spread = f"; splits from {values.min():.1%} to {values.max():.1%}" * (len(values) > 1)
+    spread = ""
+    if len(values) > 1:
+        spread = f"; splits from {percent(values.min())} to {percent(values.max())}"
     with st.container(border=True):
         display.metrics(
             [
                 (
                     "Accuracy",
-                    f"{result.accuracy:.1%}",
+                    percent(result.accuracy),
                     "The share of test faces given the right name, with no rejection.",
                 ),
                 (
@@ -65,7 +68,7 @@ def headline(result: Result) -> None:
             width=95,
         )
         st.caption(
-            f"95% confidence interval {low:.1%} to {high:.1%}{spread}. "
+            f"95% confidence interval {percent(low)} to {percent(high)}{spread}. "
             f"{result.errors:,} of {counted(result.tested, 'test face')} wrong."
         )
     display.notes(result.notes)

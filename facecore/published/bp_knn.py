@@ -4,6 +4,7 @@ from typing import Any
 
 from facecore.experiment import Experiment
 from facecore.published.rows import Paper, Samples, claim, figure, first_is_best, variant
+from facecore.published.verdicts import above, exactly
 
 
 def seeds(preset: str, count: int = 20, **changes: Any) -> list[Experiment]:
@@ -21,6 +22,7 @@ def _errors(samples: Samples) -> int:
 KNN, NETWORK, FUSION = {"k-NN": variant("pca-knn")}, seeds("pca-bp"), seeds("pca-bp-knn")
 
 PAPER = Paper(
+    "BP + k-NN",
     "PCA with k-NN, a BP network, and their fusion",
     "Gao Hainan, course report on face recognition by BP network and k-NN (in Chinese, undated).",
     variant("pca-bp-knn")[0],
@@ -32,11 +34,13 @@ PAPER = Paper(
             "Components at 90% energy",
             "71",
             KNN,
-            lambda s: _components(s) == 71,
+            lambda s: exactly(_components(s) == 71),
             lambda s: str(_components(s)),
         ),
         figure("k-NN accuracy", 88.0, KNN["k-NN"]),
-        claim("k-NN errors", "24", KNN, lambda s: _errors(s) == 24, lambda s: str(_errors(s))),
+        claim(
+            "k-NN errors", "24", KNN, lambda s: exactly(_errors(s) == 24), lambda s: str(_errors(s))
+        ),
         figure("BP network", 89.0, NETWORK, "(one run)"),
         figure("Fusion, β = 0.5", 90.5, FUSION, "(its highest)"),
         figure("Fusion, β = 0.4", 90.5, seeds("pca-bp-knn", classifier__beta=0.4), "(its highest)"),
@@ -50,7 +54,7 @@ PAPER = Paper(
             "Variation from run to run",
             "The fusion varies less than the network",
             {"Fusion": FUSION, "Network": NETWORK},
-            lambda s: s["Fusion"].values.std() < s["Network"].values.std(),
+            lambda s: above(s["Network"].deviations(), s["Fusion"].deviations()),
             lambda s: "; ".join(
                 f"{n}: deviation {v.values.std(ddof=1):.2f} points" for n, v in s.items()
             ),

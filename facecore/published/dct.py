@@ -1,6 +1,7 @@
 """Paper 4: block DCT coefficients and statistics."""
 
 from facecore.published.rows import Paper, Variants, claim, figure, first_is_best, on_yale, variant
+from facecore.published.verdicts import above
 
 BASELINE = {"extractor__statistics": False, "extractor__coefficients": 6}
 
@@ -23,6 +24,7 @@ ON_YALE = (
 )
 
 PAPER = Paper(
+    "DCT",
     "Block DCT coefficients and statistics",
     "Liu Fanxiu, Cai Maoguo and Chen Zhangle, Computer Engineering and Applications 48 (30), 2012, "
     "pp. 193-196.",
@@ -40,8 +42,8 @@ PAPER = Paper(
         claim(
             "Against a DCT pyramid",
             "Beats its 95.9%",
-            {"Statistics + SVM": ORL["Statistics + SVM"]},
-            lambda s: s["Statistics + SVM"].mean > 95.9,
+            {"Ours": ORL["Statistics + SVM"]},
+            lambda s: above(s["Ours"], s["Ours"].constant(95.9)),
         ),
         *(
             on_yale(figure(name, paper, YALE[name], note))

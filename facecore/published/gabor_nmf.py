@@ -9,10 +9,11 @@ from facecore.published.rows import (
     Variants,
     claim,
     first_is_best,
-    means,
+    near_the_best,
     on_yale,
     variant,
 )
+from facecore.published.verdicts import above
 
 METHODS: dict[str, dict[str, Any]] = {
     "Fusion": {},
@@ -47,7 +48,7 @@ def _rows(people: tuple[int, ...]) -> Iterator[Row]:
         "More people",
         "Accuracy holds (we allow 3 points)",
         {f"{count} people": variant("gabor-nmf-svm", 4, people__count=count) for count in people},
-        lambda s: means(s).max() - means(s)[-1] <= 3,
+        lambda s: near_the_best(s[f"{people[-1]} people"], s, 3),
     )
     yield claim(
         "Few dimensions",
@@ -58,11 +59,12 @@ def _rows(people: tuple[int, ...]) -> Iterator[Row]:
             )
             for axes in (4, 6, 8)
         },
-        lambda s: means(s)[0] <= means(s)[-1] - 5,
+        lambda s: above(s["128 features"], s["32 features"], by=5),
     )
 
 
 PAPER = Paper(
+    "Gabor + NMF",
     "Gabor + NMF + 2DPCA + SVM",
     "Zhao Xujie, Halidan Abudureyimu and Yilihamu Yaermaimaiti, Modern Electronics Technique, "
     "2019 (2), from p. 133.",

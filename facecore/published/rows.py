@@ -1,48 +1,23 @@
-"""A paper's figure or claim, the experiments that test it, and the verdict that follows."""
+"""A paper's figure or claim, the experiments that test it, and what we find."""
 
 from collections.abc import Callable, Mapping, Sequence
-from enum import Enum
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from facecore.data.faceset import FaceSet
 from facecore.evaluation.result import Result
+from facecore.evaluation.sweep import axes
 from facecore.experiment import Experiment
 from facecore.presets import PRESETS
+from facecore.published.verdicts import Sample, Verdict, above, every, exactly
+from facecore.rounding import rounded
 
-
-class Verdict(Enum):
-    REPRODUCED = "Reproduced"
-    EXCEEDED = "Exceeded"
-    NOT_REPRODUCED = "Not reproduced"
-    NEEDS_YALE = "Needs the Yale data"
+# The methods that a row compares, by name. Each is one experiment, or one for each seed or setting.
+Variants = Mapping[str, Sequence[Experiment]]
+Samples = Mapping[str, Sample]
 
 
 class Finding(NamedTuple):
     verdict: Verdict
     ours: str
-
-
-class Sample(NamedTuple):
-    """What one variant of a row gave. `values` are each split's or seed's accuracy, in percent."""
-
-    values: np.ndarray
-    results: Sequence[Result]
-
-    @property
-    def mean(self) -> float:
-        return round(float(self.values.mean()), 6)
-
-    @property
-    def ms(self) -> float:
-        """The median time to identify a face, which one slow moment does not move."""
-        trials = [trial for result in self.results for trial in result.trials]
-        return 1000 * float(np.median([t.timings.identify / len(t.records) for t in trials]))
-
-
-Variants = Mapping[str, Sequence[Experiment]]
-Samples = Mapping[str, Sample]
 
 
 class Row(NamedTuple):
@@ -53,16 +28,21 @@ class Row(NamedTuple):
     yale: bool = False
 
     @property
-    def experiments(self) -> list[Experiment]:
-        return [experiment for variant in self.variants.values() for experiment in variant]
+    def experiments(self) -> dict[str, Experiment]:
+        """Each of the row's experiments, named by its variant and what sets it apart there."""
+        return {
+            ", ".join([name, *_differences(experiment, experiments)]): experiment
+            for name, experiments in self.variants.items()
+            for experiment in experiments
+        }
 
     def finding(self, result_of: Callable[[Experiment], Result]) -> Finding:
-        results = {name: [result_of(e) for e in variant] for name, variant in self.variants.items()}
-        values = {name: np.concatenate([r.accuracies for r in rs]) for name, rs in results.items()}
-        return self.judge({name: Sample(100 * values[name], results[name]) for name in results})
+        results = {name: list(map(result_of, some)) for name, some in self.variants.items()}
+        return self.judge({name: Sample.of(some) for name, some in results.items()})
 
 
 class Paper(NamedTuple):
+    short_title: str
     title: str
     citation: str
     system: Experiment
@@ -71,9 +51,17 @@ class Paper(NamedTuple):
     rows: Sequence[Row]
 
 
-def is_yale(faces: FaceSet) -> bool:
-    """Whether a set has the make-up of Yale A: 15 people with 11 images each."""
-    return np.bincount(faces.person).tolist() == [11] * 15
+def _differences(experiment: Experiment, among: Sequence[Experiment]) -> list[str]:
+    if len(among) == 1:
+        return []
+    if among[0].seed != among[1].seed:
+        return [f"seed {experiment.seed}"]
+    others = [other.flat() for other in among]
+    return [
+        f"{setting.param.label.lower()} {setting.param.show(setting.value)}"
+        for path, setting in axes(experiment).items()
+        if len({other.get(path) for other in others}) > 1
+    ]
 
 
 def variant(preset: str, repeats: int = 0, **changes: Any) -> list[Experiment]:
@@ -89,43 +77,52 @@ def figure(title: str, paper: float, experiments: Sequence[Experiment], note: st
     def judge(samples: Samples) -> Finding:
         ours = samples["Ours"]
         low, high = ours.values.min().round(2), ours.values.max().round(2)
-        verdict = Verdict.REPRODUCED if paper <= high else Verdict.NOT_REPRODUCED
-        spread = f" ({low:.1f}-{high:.1f} over {len(ours.values)} runs)" * (len(ours.values) > 1)
-        return Finding(Verdict.EXCEEDED if paper < low else verdict, f"{ours.mean:.1f}%{spread}")
+        verdict = Verdict.EXCEEDED if paper < low else exactly(paper <= high)
+        text = f"{rounded(ours.mean)}%"
+        if len(ours.values) > 1:
+            runs = f"{len(ours.values)} {'splits' if ours.over_splits else 'seeds'}"
+            text += f" (mean of {runs}, {rounded(low)}-{rounded(high)})"
+        return Finding(verdict, text)
 
     return Row(title, f"{paper:g}% {note}".strip(), {"Ours": experiments}, judge)
 
 
 def accuracies(samples: Samples) -> str:
-    return "; ".join(f"{name}: {sample.mean:.1f}%" for name, sample in samples.items())
+    text = "; ".join(f"{name}: {rounded(sample.mean)}%" for name, sample in samples.items())
+    averaged = [sample for sample in samples.values() if len(sample.results) > 1]
+    if averaged:
+        text += f" (means over {'settings' if averaged[0].over_splits else 'seeds'})"
+    return text
 
 
 def times(samples: Samples) -> str:
-    return "; ".join(f"{name}: {sample.ms:.3f} ms a face" for name, sample in samples.items())
+    each = (f"{name}: {rounded(s.milliseconds().mean, 3)} ms" for name, s in samples.items())
+    return f"{'; '.join(each)} a face"
 
 
 def claim(
     title: str,
     paper: str,
     variants: Variants,
-    holds: Callable[[Samples], Any],
+    verdict: Callable[[Samples], Verdict],
     show: Callable[[Samples], str] = accuracies,
 ) -> Row:
-    def judge(samples: Samples) -> Finding:
-        return Finding(
-            Verdict.REPRODUCED if holds(samples) else Verdict.NOT_REPRODUCED, show(samples)
-        )
-
-    return Row(title, paper, variants, judge)
+    return Row(title, paper, variants, lambda samples: Finding(verdict(samples), show(samples)))
 
 
-def means(samples: Samples) -> np.ndarray:
-    return np.array([sample.mean for sample in samples.values()])
+def first_is_best(samples: Samples) -> Verdict:
+    first, *others = samples.values()
+    return every(above(first, other) for other in others)
 
 
-def first_is_best(samples: Samples) -> bool:
-    """Whether the first variant's mean is above every other's."""
-    return bool(means(samples)[0] > means(samples)[1:].max())
+def first_is_worst(samples: Samples) -> Verdict:
+    first, *others = samples.values()
+    return every(above(other, first) for other in others)
+
+
+def near_the_best(sample: Sample, samples: Samples, points: float) -> Verdict:
+    """The verdict on "it is less than that many points below any other"."""
+    return every(above(sample, other, by=-points) for other in samples.values())
 
 
 def on_yale(row: Row) -> Row:

@@ -3,8 +3,6 @@
 from itertools import product
 from typing import Any
 
-import numpy as np
-
 from facecore.experiment import Experiment
 from facecore.published.rows import (
     Paper,
@@ -13,11 +11,14 @@ from facecore.published.rows import (
     claim,
     figure,
     first_is_best,
-    means,
+    first_is_worst,
+    near_the_best,
     on_yale,
     times,
     variant,
 )
+from facecore.published.verdicts import Verdict, above, every
+from facecore.rounding import rounded
 
 
 def full(**changes: Any) -> list[Experiment]:
@@ -47,7 +48,18 @@ def _merged(variants: Variants) -> list[Experiment]:
 
 
 def _range(samples: Samples) -> str:
-    return f"{means(samples).min():.1f}-{means(samples).max():.1f}% over {len(samples)} settings"
+    means = [sample.mean for sample in samples.values()]
+    return f"{rounded(min(means))}-{rounded(max(means))}% over {len(samples)} settings"
+
+
+def _blocks_halve_the_time(samples: Samples) -> Verdict:
+    blocks, none = (sample.milliseconds() for sample in samples.values())
+    return above(none, blocks.times(2))
+
+
+def _svm_is_slowest(samples: Samples) -> Verdict:
+    svm = samples["SVM"].milliseconds()
+    return every(above(svm, samples[name].milliseconds()) for name in ("KNN+SVM", "k-NN"))
 
 
 def _classifiers(**changes: Any) -> Variants:
@@ -77,7 +89,7 @@ LADDER = [
         "A wavelet before PCA + LDA",
         "Adds 1-2 points (we ask for 1 or more)",
         UNBLOCKED | LDA,
-        lambda s: means(s)[0] - means(s)[1] >= 1,
+        lambda s: above(s["Wavelet + PCA + LDA"], s["PCA + LDA"], by=1),
     ),
     claim(
         "The full method", "Best of all", {"Full": full()} | UNBLOCKED | LDA | PCA, first_is_best
@@ -85,13 +97,14 @@ LADDER = [
 ]
 
 PAPER = Paper(
+    "Wavelet",
     "Block wavelet + PCA + LDA, with KNN+SVM",
     "Yang Shuping, Yi Guodong, Yuan Xiugui and Liu Zaiming, Journal of Central South University, "
     "2013 (5), from p. 1902.",
     variant("wavelet-knn-svm")[0],
     ["92 × 112 pixels", "Wavelet band", "Block means", "PCA + LDA", "k-NN shortlist", "SVM"],
     "Ten random splits with five training images a person. Rows on time compare our own "
-    "implementations on this machine, so close ones may fall either way.",
+    "implementations on this machine, so they vary a little from run to run.",
     [
         figure("2 levels, 32 × 32, block 2", 96.8, full()),
         figure("3 levels, 64 × 64, block 4", 96.75, BLOCKED["64 pixels"]["Block 4"]),
@@ -100,14 +113,14 @@ PAPER = Paper(
             "Wavelet families",
             "Small differences (we allow 2 points)",
             FAMILIES,
-            lambda s: np.ptp(means(s)) <= 2,
+            lambda s: every(near_the_best(family, s, 2) for family in s.values()),
         ),
         claim("The most accurate family", "rbio1.3", FAMILIES, first_is_best),
         claim(
             "The compromise",
             "coif1 (we ask for within 1 point of the best)",
             FAMILIES,
-            lambda s: s["coif1"].mean >= means(s).max() - 1,
+            lambda s: near_the_best(s["coif1"], s, 1),
         ),
         claim("Levels at 92 × 112", "Three are best", _levels(3), first_is_best),
         claim(
@@ -120,14 +133,14 @@ PAPER = Paper(
             "Block 2, at 85-95% energy, 32 and 64 pixels, 2 and 3 levels",
             "Stays near or above 96% (we ask for 95.5)",
             _blocks(2),
-            lambda s: means(s).min() >= 95.5,
+            lambda s: every(above(one, one.constant(95.5)) for one in s.values()),
             _range,
         ),
         claim(
             "Block 8, over the same settings",
             "Falls below the shorter blocks",
             {f"Block {block}": _merged(_blocks(block)) for block in (8, 4, 2, 1)},
-            lambda s: means(s)[0] < means(s)[1:].min(),
+            first_is_worst,
         ),
         *(
             claim(f"Blocks at {size}", "Raise accuracy", variants, first_is_best)
@@ -138,7 +151,7 @@ PAPER = Paper(
                 f"Recognition time at {size}",
                 f"Blocks at least halve it ({paper})",
                 BLOCKED[size],
-                lambda s: 2 * next(iter(s.values())).ms <= s["No blocks"].ms,
+                _blocks_halve_the_time,
                 times,
             )
             for size, paper in (
@@ -151,27 +164,27 @@ PAPER = Paper(
             "On the plain level-1 band",
             "The SVM is best",
             BAND,
-            lambda s: s["SVM"].mean == means(s).max(),
+            lambda s: every(above(s["SVM"], s[name]) for name in ("KNN+SVM", "k-NN")),
         ),
         claim(
             "The SVM's time there",
             "Slowest",
             BAND,
-            lambda s: s["SVM"].ms == max(v.ms for v in s.values()),
+            _svm_is_slowest,
             times,
         ),
         claim(
             "KNN+SVM there",
             "Poor: the worst of the three",
             BAND,
-            lambda s: means(s)[0] < means(s)[1:].min(),
+            first_is_worst,
         ),
         claim("On the full features", "KNN+SVM is best", _classifiers(), first_is_best),
         claim(
             "KNN+SVM's time there",
             "About k-NN's (we allow twice)",
             _classifiers(),
-            lambda s: s["KNN+SVM"].ms <= 2 * s["k-NN"].ms,
+            lambda s: above(s["k-NN"].milliseconds().times(2), s["KNN+SVM"].milliseconds()),
             times,
         ),
         *map(on_yale, LADDER),

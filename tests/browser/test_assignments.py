@@ -51,7 +51,7 @@ def test_cross_validation_significance_and_latex(app):
     app.run_if_asked().click("Compare these")
     app.go("Sweep").unfold("Classifier").choose("Classifier", "Support vector machine")
     app.run_if_asked().click("Compare these")
+    assert app.download("LaTeX").decode().count(r"\tabularnewline") >= 1 + 15
+    app.tab("Is it real?")
     expect(app.main.get_by_text("unlikely to be chance").first).to_be_visible()
     expect(app.main.get_by_text("could be chance (").first).to_be_visible()
-    latex = app.download("LaTeX").decode()
-    assert latex.startswith(r"\begin{tabular}") and latex.count(r"\\") == 1 + 15

@@ -1,7 +1,11 @@
+import io
 import os
 import subprocess
 import sys
+from xml.etree import ElementTree
 
+import numpy as np
+from PIL import Image
 from playwright.sync_api import expect
 
 from facecore import PRESETS
@@ -40,6 +44,10 @@ def test_the_report_opens_offline_reproduces_and_loads_back(app, browser, tmp_pa
     offline = browser.new_context(offline=True).new_page()
     offline.goto((tmp_path / "report.html").as_uri())
     expect(offline.locator(".js-plotly-plot")).to_have_count(5)
+    expect(offline.locator(".modebar-btn[data-title^=Share]")).to_have_count(0)
+    with offline.expect_download() as saved:
+        offline.get_by_role("button", name="SVG").first.click()
+    assert saved.value.suggested_filename == "confusion-matrix.svg"
 
     app.open().unfold("Open a saved experiment").upload(
         "Experiment file", tmp_path / "experiment.json"
@@ -56,12 +64,40 @@ def test_long_work_asks_stops_and_resumes(app):
     expect(app.main.get_by_text("of 300 test faces wrong")).to_be_visible()
 
 
-def test_a_published_row_gets_a_verdict_and_opens(app):
-    app.open("/published").tab("4. DCT").click("Run")
+def test_a_published_row_gets_a_verdict_and_opens_with_the_figure_on_offer(app):
+    app.open("/published")
+    expect(app.main.get_by_text("Reproduced").nth(2)).to_be_visible()
+    app.tab("4. DCT").run_if_asked()
     expect(app.main.get_by_text("Needs the Yale data")).to_have_count(6)
-    expect(app.main.get_by_text("Reproduced").nth(1)).to_be_visible()
-    app.click("Open").page.get_by_role("menuitem").first.click()
+    item = app.click("Open").page.get_by_role("menuitem").first
+    offered = item.inner_text().split()[-1]
+    expect(app.main.get_by_text(f"{offered} (mean of 10 splits")).to_be_visible()
+    item.click()
     expect(app.main.locator("h1")).to_have_text("DCT + SVM")
+    expect(app.metric("Accuracy")).to_have_text(offered)
+
+
+def test_a_chart_is_saved_dark_on_white(browser, hosted):
+    app = App(browser, hosted.url, color_scheme="dark").open("/compare?people.count=6")
+    app.run_if_asked()
+    picture = np.asarray(Image.open(io.BytesIO(app.download("PNG"))).convert("RGB"))
+    assert picture.shape[1] == 1800 and np.median(picture) == 255 and picture.min() < 50
+    drawing = ElementTree.fromstring(app.download("SVG"))
+    assert {"Eigenfaces", "Accuracy (%)"} <= set(drawing.itertext())
+
+
+def test_a_tap_on_a_phone_chooses_its_cell_until_the_experiment_changes(browser, hosted):
+    phone = App(browser, hosted.url, viewport={"width": 380, "height": 800}, has_touch=True)
+    phone.open().tab("Confusion")
+    for index, title in ((0, "s5 taken for s40"), (1, "s9 taken for s38")):
+        point = phone.page.locator(".scatterlayer .trace:nth-child(2) .point").nth(index)
+        point.evaluate("point => point.scrollIntoView({block: 'center'})")
+        box = point.bounding_box()
+        phone.page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        expect(phone.settle().main.locator(".fl-card").first).to_contain_text(title)
+    phone.page.set_viewport_size({"width": 1400, "height": 1000})
+    phone.settle().slide("Training images per person", -1)
+    expect(phone.main.locator(".fl-card").first).not_to_contain_text(title)
 
 
 def test_a_grid_cell_opens_as_an_experiment(app):

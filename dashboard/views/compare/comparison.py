@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dashboard.charts import results as charts
+from dashboard.charts import comparison as charts
+from dashboard.charts import results as curves
 from dashboard.runtime import state
 from dashboard.text import counted, plain
 from dashboard.widgets import display, jobs
@@ -16,31 +17,41 @@ from facecore.experiment import SECTIONS
 from facecore.preprocessing import Preprocessing
 
 
+def accuracy(results: Results) -> None:
+    display.chart(charts.accuracies(results), "Accuracy of each method")
+    meaning = "Each dot is a method's accuracy, and its bar the 95% interval."
+    if comparison.ties(results):
+        meaning += " Methods that one line joins, on the right, cannot be told apart."
+    elif len(results) > 1:
+        meaning += " Every one of these methods can be told from the others."
+    st.caption(meaning)
+    display.wrapped_table(comparison.leaderboard(results), "Leaderboard")
+
+
 def significance(results: Results) -> None:
     found = comparison.differences(results)
     if not found:
         st.markdown("Add a second method to see whether the two differ.")
         return
     st.markdown("\n".join(f"- {plain(d.sentence)}" for d in found[: len(results) - 1]))
+    if reason := comparison.why_a_smaller_gap_counts(found):
+        st.markdown(plain(reason))
     st.caption(
         "One split is judged by McNemar's test, on the faces where two methods disagree. Several "
         "are judged by the corrected resampled t-test, which allows for splits sharing faces. "
         f"Holm's correction then allows for testing {counted(len(found), 'pair')}. “Could be "
         "chance” does not show that two methods are equal."
     )
-    columns = ["Ahead", "Behind", "Gap (points)", "Test", "p", "p after Holm", "Significant at 5%"]
-    rows = [(*d._replace(gap=100 * d.gap)[:-1], "Yes" if d.is_real else "No") for d in found]
-    display.table(pd.DataFrame(rows, columns=columns), "Differences")
+    display.wrapped_table(comparison.difference_table(found), "Differences")
 
 
 def splits(results: Results) -> None:
-    several = len(next(iter(results.values())).rounds) > 1
-    st.caption(
-        "Each dot is one split."
-        if several
-        else "One split, with its 95% interval. Choose a random split with repeats, or k-fold, "
-        "to see the spread."
-    )
+    if len(next(iter(results.values())).rounds) == 1:
+        st.markdown(
+            "This is one split. Choose a random split with repeats, or k-fold, for a spread."
+        )
+        return
+    st.caption("Each dot is one split.")
     display.chart(charts.distributions(results), "Accuracy on each split")
 
 
@@ -53,14 +64,14 @@ def speed(results: Results) -> None:
 
 def cmc(results: Results) -> None:
     st.caption("How often the right person is among each method's first few guesses.")
-    display.chart(charts.cmc(results), "Cumulative match curves")
+    display.chart(curves.cmc(results), "Cumulative match curves")
 
 
 def roc(results: Results) -> None:
     st.caption(
         "How many genuine faces pass a threshold that lets a given share of impostors through."
     )
-    display.chart(charts.roc(results), "ROC curves")
+    display.chart(curves.roc(results), "ROC curves")
 
 
 def faces(results: Results) -> None:
@@ -110,7 +121,7 @@ def grid(experiment: Experiment) -> None:
     jobs.report_failures(named, outcomes)
     if jobs.finished(named, outcomes):
         if cell := display.clicked(
-            charts.grid(table(outcomes)), "Extractors by classifiers", "grid"
+            charts.grid(table(outcomes)), "Extractors by classifiers", f"grid:{hash(base)}"
         ):
             state.open_experiment(list(named.values())[cell[0] * len(classifiers) + cell[1]])
         display.table_downloads(table(outcomes).rename_axis("Extractor").reset_index(), "Grid")

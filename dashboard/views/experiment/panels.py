@@ -38,7 +38,8 @@ def confusion(result: Result) -> None:
     )
     left, right = st.columns([2, 1])
     with left:
-        clicked = display.clicked(charts.confusion(result), "Confusion matrix", "confusion")
+        key = f"confusion:{hash(result.experiment)}"  # a selection goes with its experiment
+        clicked = display.clicked(charts.confusion(result), "Confusion matrix", key)
     cells, people = charts.confusion_cells(result), result.faces.people
     cells = cells[np.lexsort((-cells[:, 2], cells[:, 0] == cells[:, 1]))]
     labels: dict[tuple, str] = {
@@ -47,7 +48,9 @@ def confusion(result: Result) -> None:
     index = list(labels).index(tuple(clicked)) if clicked and tuple(clicked) in labels else 0
     with right:
         about = "The commonest mistakes come first."
-        true, predicted = st.selectbox("Cell", labels, index, labels.__getitem__, help=about)
+        true, predicted = st.selectbox(
+            "Cell", labels, index, labels.__getitem__, f"{key}:{clicked}", about
+        )
         records = result.records
         inside = (records["person"] == true) & (records["predicted"] == predicted)
         display.verdict_pages(result, np.flatnonzero(inside & ~records["stranger"]), "cell")

@@ -42,6 +42,10 @@ def unit(setting: Setting) -> int:
     return 100 if setting.param.percent else 1
 
 
+def with_unit(label: str, setting: Setting) -> str:
+    return f"{label} (%)" if setting.param.percent else label
+
+
 def write_values(setting: Setting, values: list[Any]) -> str:
     return ", ".join(f"{value * unit(setting):g}" for value in values)
 
@@ -93,7 +97,8 @@ class Sweep:
         self.points: dict[str, tuple[str, Any]] = {}
         self.cells: dict[str, Experiment | str] = {}
         for value, (label, curve) in product(values, curves.items()):
-            name = f"{label}, " * (len(curves) > 1) + f"{x.param.label} {x.param.show(value)}"
+            point = f"{x.param.label} {x.param.show(value)}"
+            name = f"{label}, {point}" if len(curves) > 1 else point
             self.points[name] = label, value
             try:
                 self.cells[name] = with_values(curve.base, {**curve.values, x.path: value})
@@ -106,7 +111,7 @@ class Sweep:
 
     @property
     def x_label(self) -> str:
-        return self.x.param.label + " (%)" * self.x.param.percent
+        return with_unit(self.x.param.label, self.x)
 
     def place(self, value: Any) -> Any:
         return value * unit(self.x) if self.x.type in (int, float) else self.x.param.show(value)
@@ -122,10 +127,9 @@ class Sweep:
         for curve, rows in points.items():
             x, mean, low, high = zip(*rows)
             curves[curve] = Line(x, mean, (low, high) if low != high else None)
-        kind = (
-            "log" if self.x.param.log else "linear" if self.x.type in (int, float) else "category"
-        )
-        return lines(curves, axis(self.x_label, type=kind), axis(measure.label), height=360)
+        kind = "linear" if self.x.type in (int, float) else "category"
+        x_axis = axis(self.x_label, type="log" if self.x.param.log else kind)
+        return lines(curves, x_axis, axis(measure.label), height=360)
 
     def table(self, results: Mapping[str, Result]) -> pd.DataFrame:
         return pd.DataFrame(

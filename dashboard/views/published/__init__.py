@@ -1,0 +1,1 @@
+"""The Published results page's panels."""
