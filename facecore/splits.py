@@ -31,7 +31,8 @@ class People(Part, kind="people", label="People"):
         "Strangers",
         "People who are never trained on, and whose faces ought to be rejected. They are the "
         "people after those in use, or else the last of them; a random split draws them afresh.",
-        *(0, 10_000),
+        0,
+        10_000,
         cap="people",
     )
 
@@ -39,8 +40,20 @@ class People(Part, kind="people", label="People"):
 class Split(Part):
     """A way to hold out test images. Subclasses write `held_out`."""
 
-    optimistic: ClassVar[bool] = False
+    tests_training_images: ClassVar[bool] = False
     pooled: ClassVar[bool] = False  # whether its folds are too small to score one by one
+
+    keep_copies: bool = param(
+        False,
+        "Keep identical images (optimistic)",
+        "Lets copies of one picture stand on both sides, which overstates accuracy. Only for "
+        "matching a paper that did so.",
+    )
+
+    @property
+    def optimistic(self) -> bool:
+        """Whether a picture may be both trained and tested on."""
+        return self.tests_training_images or self.keep_copies
 
     def held_out(
         self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
@@ -132,7 +145,7 @@ class LeaveOneOut(Split, kind="leave-one-out", label="Leave one out"):
 class AllImages(FirstN, kind="all", label="Test on all images (optimistic)"):
     """Training images are tested too. They are easy, so this overstates accuracy."""
 
-    optimistic = True
+    tests_training_images = True
 
     shuffle: bool = param(False, "Draw at random", "Otherwise each person's first images train.")
     repeats: int = like(RandomN, "repeats", when=("shuffle", (True,)))
@@ -180,14 +193,14 @@ class Fold:
 
 
 def make_folds(faces: FaceSet, people: People, split: Split) -> list[Fold]:
-    """Every fold of an experiment. Of identical images only one takes part."""
+    """Every fold of an experiment. Of identical images only one takes part, by default."""
     total = min((people.count or len(faces.people)) + people.strangers, len(faces.people))
     if total - people.strangers < 2:
         raise InputError(
             f"At least two people must be enrolled, but the set has {len(faces.people)} and "
             f"{people.strangers} are to be strangers. Use fewer strangers or more people."
         )
-    used = np.flatnonzero(faces.distinct & (faces.person < total))
+    used = np.flatnonzero((faces.distinct | split.keep_copies) & (faces.person < total))
     folds = []
     for draw in range(split.draws):
         rng = np.random.default_rng([getattr(split, "random_state", 0), draw])
@@ -197,7 +210,7 @@ def make_folds(faces: FaceSet, people: People, split: Split) -> list[Fold]:
         tests = split.held_out(faces, pool, rng)
         for i, held_out in enumerate(tests):
             visiting = strangers[i :: len(tests)] if split.pooled else strangers
-            test = np.union1d(pool if split.optimistic else held_out, visiting)
+            test = np.union1d(pool if split.tests_training_images else held_out, visiting)
             folds.append(Fold(pool, held_out, test))
     if not folds or not all(_testable(faces, fold) for fold in folds[: split.draws]):
         raise InputError(

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facecore import Experiment, FaceSet, InputError, Runner, load_faces, run
-from facecore.splits import SPLITS
+from facecore.splits import SPLITS, AllImages, FirstN
 
 
 def made_up(counts, pool=10_000, seed=0, **more):
@@ -27,7 +27,7 @@ def folds(faces, **changes):
 
 @given(
     counts=st.lists(st.integers(1, 9), min_size=2, max_size=7),
-    kind=st.sampled_from([split.kind for split in SPLITS if not split.optimistic]),
+    kind=st.sampled_from([split.kind for split in SPLITS if not split.tests_training_images]),
     strangers=st.integers(0, 2),
     pool=st.sampled_from([12, 10_000]),
     seed=st.integers(0, 99),
@@ -53,6 +53,16 @@ def test_yales_identical_pairs_never_straddle_a_split(data):
     assert (~faces.distinct).sum() == 9
     for fold in folds(faces, split="random", split__repeats=10):
         assert not set(faces.original[fold.train]) & set(faces.original[fold.test])
+
+
+def test_copies_are_kept_only_on_request_and_that_is_optimistic():
+    faces = made_up([6, 6], pool=9)
+    (strict,) = folds(faces, split="odd-even")
+    (lenient,) = folds(faces, split="odd-even", split__keep_copies=True)
+    assert len(strict.pool) <= 9 and len(lenient.train) == len(lenient.test) == 6
+    assert not set(lenient.train) & set(lenient.test)
+    assert FirstN(keep_copies=True).optimistic and AllImages().optimistic
+    assert not FirstN().optimistic
 
 
 def test_fixed_splits(orl):

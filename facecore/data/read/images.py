@@ -8,13 +8,13 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from facecore.data.limits import MAX_PIXELS, refusing
+from facecore.data.pixels import grey_range, to_grey
 from facecore.errors import InputError
 
 FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "HEIF")
 NOT_AN_IMAGE = "This is not a JPEG, PNG, PGM, BMP, GIF, TIFF, WebP, AVIF or HEIC image."
 DAMAGED = "The image is damaged or cut short."
 TOO_LARGE = f"The image has more than the limit of {MAX_PIXELS // 10**6} megapixels."
-WHITES = (1, 255, 1023, 4095, 65535)
 
 register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit is below a 108-megapixel phone photo.
@@ -78,28 +78,11 @@ def reduced(size: tuple[int, ...], max_side: int) -> tuple[int, int]:
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def grey_range(values: np.ndarray) -> tuple[float, float]:
-    """Black and white: 0 and the usual full scale that the values fill, or else their extremes."""
-    low, high = float(values.min()), float(values.max())
-    if not np.isfinite(high - low):
-        raise InputError("Some pixels are missing or infinite (NaN or Inf).")
-    if values.dtype == np.uint8 or low == high:
-        return 0, 255
-    # Resampling overshoots a little at either end.
-    white = next((white for white in WHITES if white / 4 < high <= white * 1.1), high)
-    return (0, white) if low >= -white / 10 and high > 0 else (low, high)
-
-
-def to_uint8(values: np.ndarray, black: float, white: float) -> np.ndarray:
-    scaled = (values.astype(np.result_type(values, np.float32)) - black) * (255 / (white - black))
-    return scaled.round().clip(0, 255).astype(np.uint8)
-
-
 def _eight_bit(image: Image.Image) -> Image.Image:
     """Mode L or RGB, with anything transparent laid over white."""
     if image.mode.startswith(("I", "F")):
         values = np.asarray(image)
-        return Image.fromarray(to_uint8(values, *grey_range(values)))
+        return to_grey(values, grey_range(values))
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     if image.has_transparency_data:
         layer = image if image.mode == "RGBA" else image.convert("RGBA")

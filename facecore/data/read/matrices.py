@@ -3,12 +3,12 @@
 from functools import partial
 
 import numpy as np
-from PIL import Image
 
 from facecore.data.faceset import FaceSet
 from facecore.data.limits import WORKING_SIDE
+from facecore.data.pixels import grey_range, to_grey
 from facecore.data.read.files import Files, suffix
-from facecore.data.read.images import grey_range, reduced, to_uint8
+from facecore.data.read.images import reduced
 from facecore.data.read.layouts import runs
 from facecore.data.read.options import Options
 from facecore.data.read.stacking import Entry, gather
@@ -27,14 +27,10 @@ def load_matrices(name: str, files: Files, options: Options) -> FaceSet:
         pixels, people = _labelled(variables, variable, options)
         images = as_images(pixels, options.shape, by_column)
         entries += [
-            Entry(f"{variable}, image {i + 1}", person, part == 1, partial(_grey, image, levels))
+            Entry(f"{variable}, image {i + 1}", person, part == 1, partial(to_grey, image, levels))
             for i, (image, person) in enumerate(zip(images, people))
         ]
     return gather(name, entries, [], reduced(images.shape[1:3], WORKING_SIDE), options)
-
-
-def _grey(values: np.ndarray, levels: tuple[float, float]) -> Image.Image:
-    return Image.fromarray(to_uint8(values, *levels)).convert("L")
 
 
 def _pixel_variables(variables: Variables, answer: str | None) -> list[str]:
