@@ -1,24 +1,32 @@
 """Classical face recognition: data sets, methods, experiments and a gallery to identify against."""
 
+from facecore.classifiers import Classifier
 from facecore.data import FaceSet, load_faces, read_image
 from facecore.errors import InputError, Question
 from facecore.evaluation.result import Result
 from facecore.evaluation.runner import Runner, run
 from facecore.experiment import Experiment, Recipe
+from facecore.extractors import Extractor
 from facecore.identification.gallery import Gallery
+from facecore.parts import param
 from facecore.presets import PRESETS
+from facecore.projections import Projection
 
 __all__ = [
     "PRESETS",
+    "Classifier",
     "Experiment",
+    "Extractor",
     "FaceSet",
     "Gallery",
     "InputError",
+    "Projection",
     "Question",
     "Recipe",
     "Result",
     "Runner",
     "load_faces",
+    "param",
     "read_image",
     "run",
 ]

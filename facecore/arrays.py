@@ -1,13 +1,20 @@
 """Array helpers that several stages share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import cv2
 import numpy as np
 
 from facecore.errors import InputError
+from facecore.resources import check_limits
 
 TINY = np.float32(1e-12)
+
+
+def batches(rows: np.ndarray, size: int = 256) -> Iterator[np.ndarray]:
+    for start in range(0, len(rows), size):
+        check_limits()
+        yield rows[start : start + size]
 
 
 def in_batches(
@@ -17,11 +24,24 @@ def in_batches(
     first = function(rows[:size])
     if len(rows) <= size:
         return first
+    check_limits(len(rows) * first[0].nbytes)
     result = np.empty((len(rows), *first.shape[1:]), first.dtype)
     result[:size] = first
-    for start in range(size, len(rows), size):
-        result[start : start + size] = function(rows[start : start + size])
+    for batch, place in zip(batches(rows[size:], size), batches(result[size:], size)):
+        place[:] = function(batch)
     return result
+
+
+def flat(rows: np.ndarray) -> np.ndarray:
+    """(n, d): each face's numbers in one row."""
+    return np.reshape(rows, (len(rows), -1))
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """A view that cannot be written to, for an array that others will use too."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -19,3 +19,7 @@ class Question(InputError):
         super().__init__(message)
         self.parameter = parameter
         self.options = tuple(options)
+
+
+class MethodError(InputError):
+    """A fault in a method's own code. The message names its file."""

@@ -59,9 +59,8 @@ class Exhibit(NamedTuple):
 class Case:
     """One face on its way through a fitted stage.
 
-    face: the stage's input for the chosen face. train: the training faces' extracted features.
-    image: the chosen face after preprocessing. images, names: the training faces and their people.
-    shape: (h, w) where those feature vectors can be drawn as pictures.
+    face, train: what the stage gets of the chosen face, and of the training faces.
+    image, images: the same after preprocessing. names: the training faces' people.
     """
 
     face: np.ndarray
@@ -69,7 +68,6 @@ class Case:
     image: np.ndarray
     images: np.ndarray
     names: np.ndarray
-    shape: tuple[int, int] | None = None
 
 
 def tile(maps: np.ndarray) -> np.ndarray:

@@ -2,51 +2,64 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, ValidationError
+from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError
 
-from facecore.classifiers import CLASSIFIERS
+from facecore.classifiers import KNN
 from facecore.errors import InputError
-from facecore.extractors import EXTRACTORS
-from facecore.parts import Frozen, Param, Part, Spec, one_of, param
-from facecore.preprocessing import CORRUPTIONS, Preprocessing
-from facecore.projections import PROJECTIONS
+from facecore.extractors import Pixels
+from facecore.parts import (
+    SECTIONS,
+    TITLES,
+    Frozen,
+    Param,
+    Part,
+    Spec,
+    find_part,
+    in_words,
+    param,
+    read_spec,
+)
+from facecore.preprocessing import Preprocessing
+from facecore.preprocessing.corruptions import Clean
+from facecore.projections import PCA
 from facecore.recogniser import Recogniser
-from facecore.splits import SPLITS, People
+from facecore.splits import FirstN, People
 
 
 class Rejection(Part, kind="rejection", label="Rejection"):
     """Gives no name to a face that is not alike enough to the person predicted."""
 
+    section = "rejection"
+
     enabled: bool = param(
-        False, "Reject unsure faces", "Gives no name where the likeness is too low.", live=True
+        False, "Reject unsure faces", "Gives no name where the likeness is too low.", refits=False
     )
     rate: float = param(
         0.01,
         "False-accept rate",
         "The share of impostors allowed past the threshold. Moving it refits nothing.",
-        *(0.001, 0.5),
+        low=0.001,
+        high=0.5,
         when=("enabled", (True,)),
         percent=True,
         log=True,
-        live=True,
+        refits=False,
     )
 
 
-SECTIONS: dict[str, tuple[type[Part], ...]] = {
-    "people": (People,),
-    "split": SPLITS,
-    "corruption": CORRUPTIONS,
-    "preprocessing": (Preprocessing,),
-    "extractor": EXTRACTORS,
-    "projection": PROJECTIONS,
-    "classifier": CLASSIFIERS,
-    "rejection": (Rejection,),
-}
-TITLES = {section: section.capitalize() for section in SECTIONS} | {"corruption": "Test damage"}
 STAGES = ("preprocessing", "extractor", "projection", "classifier")
 SEED = Param("Seed", "Fixes everything random: the same seed gives the same result.", 0, 2**32 - 1)
+
+
+AnySpec = SerializeAsAny[Spec]
+
+
+def _of(section: str) -> BeforeValidator:
+    """Parts are looked up when an experiment is read, so a plugin's count as soon as it loads."""
+    return BeforeValidator(partial(read_spec, section))
 
 
 class Setting(NamedTuple):
@@ -69,10 +82,10 @@ class Setting(NamedTuple):
 class Recipe(Frozen):
     """A method: the four stages, without data or a split."""
 
-    preprocessing: Annotated[Spec, one_of([Preprocessing])] = Preprocessing.spec()
-    extractor: Annotated[Spec, one_of(EXTRACTORS)] = EXTRACTORS[0].spec()
-    projection: Annotated[Spec, one_of(PROJECTIONS)] = PROJECTIONS[1].spec()
-    classifier: Annotated[Spec, one_of(CLASSIFIERS)] = CLASSIFIERS[0].spec()
+    preprocessing: Annotated[AnySpec, _of("preprocessing")] = Preprocessing.spec()
+    extractor: Annotated[AnySpec, _of("extractor")] = Pixels.spec()
+    projection: Annotated[AnySpec, _of("projection")] = PCA.spec()
+    classifier: Annotated[AnySpec, _of("classifier")] = KNN.spec()
 
     def build(self, seed: int | None = None) -> Recogniser:
         """An unfitted scikit-learn estimator over (n, h, w) images."""
@@ -87,20 +100,17 @@ class Recipe(Frozen):
         """The choice among a section's parts, in the form of a parameter."""
         spec, parts = getattr(self, section), SECTIONS[section]
         choices = {part.kind: part.label for part in parts}
-        return Setting(
-            section,
-            Param(TITLES[section], spec.part.summary(), choices=choices),
-            str,
-            spec.kind,
-            True,
-        )
+        declared = Param(TITLES[section], spec.part.summary(), choices=choices)
+        return Setting(section, declared, str, spec.kind)
 
     def settings(self, section: str) -> Iterator[Setting]:
         spec: Spec = getattr(self, section)
-        for name, declared in spec.part.params.items():
-            value, default = getattr(spec, name), getattr(spec.part, name)
+        part, values = spec.part, spec.values
+        idle = part.idle(values, values)
+        for name, default in part.defaults().items():
             kind, optional = (int, True) if default is None else (type(default), False)
-            yield Setting(f"{section}.{name}", declared, kind, value, spec.applies(name), optional)
+            declared, applies = part.params[name], name not in idle
+            yield Setting(f"{section}.{name}", declared, kind, values[name], applies, optional)
 
     def flat(self) -> dict[str, Any]:
         """Every choice that has an effect, by path. `changed` takes the same form."""
@@ -113,33 +123,67 @@ class Recipe(Frozen):
         return flat
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
-        """A validated copy. "classifier" chooses that stage's kind; "classifier.k" sets a value."""
-        fields = self.model_dump()
-        for path, value in sorted(changes.items(), key=lambda change: "." in change[0]):
+        """A validated copy. "classifier" chooses that stage's kind; "classifier.k" sets a value.
+
+        A setting switches on what it depends on, and two that contradict each other are refused.
+        """
+        fields = dict(self)
+        inner: dict[str, dict[str, Any]] = {}
+        for path, value in changes.items():
             section, _, name = path.partition(".")
-            if section not in fields or (name and not isinstance(fields[section], dict)):
+            old = fields.get(section)
+            if old is None or name == "kind" or (name and not isinstance(old, Frozen)):
                 raise InputError(f"There is no setting called “{path[:40]}”.")
             if name:
-                fields[section][name] = value
-            elif section in SECTIONS:
-                fields[section] = _switched(getattr(self, section), section, value)
+                inner.setdefault(section, {})[name] = value
             else:
-                fields[section] = value
-        try:
-            return self.model_validate(fields)
-        except ValidationError as error:
-            raise _plain(error) from error
+                fields[section] = _switched(old, value) if isinstance(old, Spec) else value
+        for section, values in inner.items():
+            old = fields[section]
+            is_spec = isinstance(old, Spec)
+            fields[section] = (
+                old.changed(values) if is_spec else dict(getattr(self, section)) | values
+            )
+        return self._read(fields)
 
     @classmethod
-    def model_validate_json(cls, json_data: str | bytes | bytearray, **options: Any) -> Self:
+    def model_validate_json(cls, json_data: str | bytes | bytearray, **_: Any) -> Self:
         data = json_data.encode(errors="replace") if isinstance(json_data, str) else json_data
         try:
             # Unlike pydantic's parser, this one reads the byte-order marks that Windows writes.
-            return cls.model_validate(json.loads(data), **options)
-        except ValidationError as error:
-            raise _plain(error) from error
+            fields = json.loads(data)
         except (ValueError, RecursionError) as error:
             raise InputError(f"This is not valid JSON: {error}.") from error
+        if not isinstance(fields, dict) or not fields.keys() & cls.model_fields.keys():
+            raise InputError(
+                "This is not an experiment. Choose an experiment.json that Face Lab saved."
+            )
+        return cls._read(fields)
+
+    @classmethod
+    def _read(cls, fields: dict[str, Any]) -> Self:
+        if fields.get("version", 1) != 1:
+            raise InputError(
+                "This experiment has a version that this Face Lab cannot read. Update it."
+            )
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            raise in_words(error) from error
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{path}={value}" for path, value in self._unusual().items())
+        return f"{type(self).__name__}({settings})"
+
+    __str__ = __repr__
+
+    def _unusual(self) -> dict[str, Any]:
+        """Each kind, and the settings that are not at their defaults."""
+        usual = {"data.id": self.flat().get("data.id"), "seed": 0}
+        for section in SECTIONS.keys() & type(self).model_fields.keys():
+            defaults = getattr(self, section).part.defaults()
+            usual |= {f"{section}.{name}": value for name, value in defaults.items()}
+        return {path: value for path, value in self.flat().items() if value != usual.get(path)}
 
 
 class DataSet(Frozen):
@@ -154,10 +198,10 @@ class Experiment(Recipe):
 
     version: Literal[1] = 1
     data: DataSet = DataSet()
-    people: Annotated[Spec, one_of([People])] = People.spec()
-    split: Annotated[Spec, one_of(SPLITS)] = SPLITS[0].spec()
-    corruption: Annotated[Spec, one_of(CORRUPTIONS)] = CORRUPTIONS[0].spec()
-    rejection: Annotated[Spec, one_of([Rejection])] = Rejection.spec()
+    people: Annotated[AnySpec, _of("people")] = People.spec()
+    split: Annotated[AnySpec, _of("split")] = FirstN.spec()
+    corruption: Annotated[AnySpec, _of("corruption")] = Clean.spec()
+    rejection: Annotated[AnySpec, _of("rejection")] = Rejection.spec()
     seed: int = Field(0, ge=SEED.low, le=SEED.high)
 
     def using(self, recipe: Recipe) -> Self:
@@ -174,27 +218,12 @@ class Experiment(Recipe):
         return any(getattr(self, section).build().is_random for section in SECTIONS)
 
 
-def _switched(old: Spec, section: str, kind: str) -> dict[str, Any]:
-    """Another kind of part, keeping the values of the parameters that both inherit."""
-    new = next((part.params for part in SECTIONS[section] if part.kind == kind), {})
-    shared = {name: v for name, v in old.values.items() if new.get(name) is old.part.params[name]}
-    return {"kind": kind, **shared}
+def _switched(old: Spec, kind: object) -> Spec:
+    """Another kind of part, keeping the values of the parameters that both declare alike."""
+    new = find_part(old.section, kind)
 
+    def declaration(part: type[Part], name: str) -> tuple:
+        return part.params.get(name), part.defaults().get(name)
 
-def _plain(error: ValidationError) -> InputError:
-    """The first fault, in words."""
-    fault = error.errors()[0]
-    place = [str(step)[:40] for step in fault["loc"]]
-    if not place:
-        return InputError("This is not an experiment: it should be the JSON that Face Lab saves.")
-    if place == ["version"]:
-        return InputError(
-            "This experiment has a version that this Face Lab cannot read. Update it."
-        )
-    name = place[0] if len(place) == 1 else f"{place[0]}.{place[-1]}"
-    if fault["type"] == "extra_forbidden":
-        return InputError(f"There is no setting called “{name}”.")
-    if fault["type"].startswith("union_tag"):
-        kinds = ", ".join(part.kind for part in SECTIONS[place[0]])
-        return InputError(f"The {name} must be one of: {kinds}.")
-    return InputError(f"The setting “{name}” {fault['msg'].removeprefix('Input ')}.")
+    kept = [name for name in old.values if declaration(new, name) == declaration(old.part, name)]
+    return new.spec(**new.defaults() | {name: old.values[name] for name in kept})

@@ -119,7 +119,8 @@ def describe(recipe: Recipe) -> str:
     """The nearest preset's label, or else the stages', and then what differs from that."""
     kinds = {stage: getattr(recipe, stage).kind for stage in STAGES}
     alike = [p for p in PRESETS.values() if all(getattr(p, s).kind == kinds[s] for s in STAGES)]
-    labels = [getattr(recipe, s).part.label for s in STAGES[1:] if kinds[s] != "none"]
+    parts = [getattr(recipe, stage).part for stage in STAGES[1:]]
+    labels = [part.label for part in parts if not part.does_nothing]
     plain = Preset(label=" + ".join(labels), about="").changed(kinds)
     names = ([base.label, *_differences(recipe, base)] for base in alike or [plain])
     return ", ".join(sorted(names, key=len)[0])
@@ -136,7 +137,7 @@ def _differences(recipe: Recipe, base: Recipe) -> Iterator[str]:
             if path not in implied:
                 label = (
                     param.label
-                    if param.label[1].isupper()
+                    if param.label[1:2].isupper()
                     else param.label[0].lower() + param.label[1:]
                 )
                 yield label if value is True else f"{label} {param.show(value)}"

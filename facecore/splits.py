@@ -18,6 +18,8 @@ class People(Part, kind="people", label="People"):
     Where the set has too few for both, the strangers come out of the enrolled.
     """
 
+    section = "people"
+
     count: int | None = param(
         None,
         "People",
@@ -40,6 +42,7 @@ class People(Part, kind="people", label="People"):
 class Split(Part):
     """A way to hold out test images. Subclasses write `held_out`."""
 
+    section = "split"
     tests_training_images: ClassVar[bool] = False
     pooled: ClassVar[bool] = False  # whether its folds are too small to score one by one
 
@@ -170,9 +173,6 @@ class Folders(Split, kind="folders", label="The set's train and test folders"):
         if faces.is_test is None:
             raise InputError("This set has no train and test folders. Choose another split.")
         return [pool[faces.is_test[pool]]]
-
-
-SPLITS = (FirstN, OddEven, RandomN, KFold, LeaveOneOut, AllImages, Folders)
 
 
 @dataclass(frozen=True, eq=False)

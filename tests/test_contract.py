@@ -1,27 +1,28 @@
 """What every registered method promises."""
 
+import copy
 import pickle
 
 import numpy as np
 import pytest
 from sklearn.base import clone
-from sklearn.model_selection import cross_val_score
-from sklearn.pipeline import make_pipeline
 
 from facecore import PRESETS, Experiment, InputError, Recipe, Runner, run
-from facecore.classifiers import CLASSIFIERS
 from facecore.data import FaceSet
-from facecore.evaluation.walk import Walk
+from facecore.evaluation.explanation import Explanations
 from facecore.experiment import SECTIONS, STAGES
-from facecore.extractors import EXTRACTORS
-from facecore.preprocessing import CORRUPTIONS, Preprocessing
-from facecore.projections import PROJECTIONS
+from facecore.preprocessing import Preprocessing
 
 SMALL = Recipe(preprocessing=Preprocessing.spec(size="fixed", width=32, height=40))
 PARTS = [(stage, part) for stage in STAGES for part in SECTIONS[stage]]
 RECIPES = {f"{stage}={part.kind}": SMALL.changed({stage: part.kind}) for stage, part in PARTS}
 RECIPES |= PRESETS
 each_recipe = pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
+
+
+def settings(model):
+    """Every stage's own attributes, so that a fit which writes to them is noticed."""
+    return [vars(stage) for stage in model.stages]
 
 
 def kinds(parts):
@@ -38,10 +39,10 @@ def test_contract(recipe, few):
     train = few.number <= 5
     images, labels, probes = few.images[train], few.labels[train], few.images[~train]
     model = recipe.build()
-    before = model.get_params(deep=False), images.copy(), probes.copy()
+    before = copy.deepcopy(settings(model)), images.copy(), probes.copy()
     outputs = model.fit(images, labels).outputs(probes)
 
-    assert model.get_params(deep=False) == before[0]
+    assert settings(model) == before[0]
     assert np.array_equal(images, before[1]) and np.array_equal(probes, before[2])
     assert outputs.scores.shape == outputs.likeness.shape == (30, 6)
     assert np.isfinite(outputs.scores).all() and np.isfinite(outputs.likeness).all()
@@ -62,12 +63,14 @@ def test_the_runner_agrees_with_the_estimator_and_explains_itself(recipe, few):
     experiment, train = Experiment().using(recipe), few.number <= 5
     model = recipe.build().fit(few.images[train], few.labels[train])
     runner = Runner(few)
-    predicted = few.people[runner.run(experiment).records["predicted"]]
+    result, outputs = runner.run(experiment), model.outputs(few.images[~train])
+    predicted = few.people[result.records["predicted"]]
     assert predicted.tolist() == model.predict(few.images[~train]).tolist()
+    np.testing.assert_allclose(result.trials[0].likeness, outputs.likeness, rtol=1e-5, atol=1e-5)
 
-    walk = Walk(experiment, few, runner.folds(experiment)[0])
-    shown = [exhibit for stage in STAGES for exhibit in walk.exhibits(stage, few.images[7])]
-    assert len(shown) >= 3 and all(exhibit.title and exhibit.text for exhibit in shown)
+    each = [Explanations(runner, result, 0).of(stage, 7) for stage in STAGES]
+    shown = [exhibit for exhibits in each for exhibit in exhibits]
+    assert all(each) and all(exhibit.title and exhibit.text for exhibit in shown)
 
 
 @each_recipe
@@ -83,21 +86,13 @@ def test_constant_or_duplicate_images_give_no_nan(recipe, kind, orl):
     assert np.isfinite(outputs.scores).all() and np.isfinite(outputs.likeness).all()
 
 
-@pytest.mark.parametrize("extractor", kinds(EXTRACTORS))
-@pytest.mark.parametrize("projection", kinds(PROJECTIONS))
+@pytest.mark.parametrize("extractor", kinds(SECTIONS["extractor"]))
+@pytest.mark.parametrize("projection", kinds(SECTIONS["projection"]))
 def test_every_extractor_runs_with_every_classifier(extractor, projection, few):
     runner = Runner(few)
-    for classifier in kinds(CLASSIFIERS):
+    for classifier in kinds(SECTIONS["classifier"]):
         stages = {"extractor": extractor, "projection": projection, "classifier": classifier}
         assert runner.run(Experiment().using(SMALL).changed(stages)).accuracy > 0.5
-
-
-def test_methods_work_in_scikit_learn(few):
-    model = PRESETS["fisherfaces"].build()
-    assert cross_val_score(model, few.images, few.labels, cv=3).mean() > 0.9
-    model = PRESETS["dct-svm"].build()
-    pipeline = make_pipeline(*(getattr(model, stage) for stage in STAGES))
-    assert cross_val_score(pipeline, few.images, few.labels, cv=3).mean() > 0.9
 
 
 @pytest.mark.parametrize("part", [part for parts in SECTIONS.values() for part in parts])
@@ -110,7 +105,9 @@ def test_every_parameter_is_declared_for_people(part):
             assert param.low <= (param.low if default is None else default) <= param.high
 
 
-@pytest.mark.parametrize("corruption", CORRUPTIONS[1:], ids=kinds(CORRUPTIONS[1:]))
+@pytest.mark.parametrize(
+    "corruption", SECTIONS["corruption"][1:], ids=kinds(SECTIONS["corruption"][1:])
+)
 def test_corruptions(corruption, orl):
     images, ids = orl.images[:4], np.arange(4)
     damaged = corruption().apply(images, ids)

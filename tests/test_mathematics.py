@@ -133,7 +133,7 @@ def test_lbp_depends_only_on_the_order_of_grey_levels(small):
 @pytest.mark.parametrize("start", ["nndsvd", "random"])
 def test_nmf_lowers_the_divergence(small, start):
     images = small[:60]
-    models = [NMF(12, rounds, start).fit(images) for rounds in (5, 30, 200)]
+    models = [NMF(rank=12, iterations=rounds, start=start).fit(images) for rounds in (5, 30, 200)]
     divergences = [kl_div(images, model.rebuild(images)).sum() for model in models]
     assert divergences[0] > divergences[1] > divergences[2]
     assert (models[-1].parts_ > 0).all() and (models[-1].transform(images) > 0).all()
@@ -142,7 +142,7 @@ def test_nmf_lowers_the_divergence(small, start):
 
 def test_nmf_sparsity_makes_codes_sparser(small):
     def top_share(sparsity):
-        codes = NMF(12, sparsity=sparsity).fit_transform(small[:60])
+        codes = NMF(rank=12, sparsity=sparsity).fit_transform(small[:60])
         return (codes.max(axis=1) / codes.sum(axis=1)).mean()
 
     assert top_share(0.05) > 1.2 * top_share(0)

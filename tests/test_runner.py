@@ -22,13 +22,14 @@ def counting(monkeypatch, owner, name):
 
 
 def test_thresholds_refit_nothing_and_timings_stay_real(orl, monkeypatch):
-    fits, runner = counting(monkeypatch, Classifier, "fit"), Runner(orl)
+    fits, runner = counting(monkeypatch, Classifier, "train"), Runner(orl)
     experiment = Experiment().using(PRESETS["pca-bp-knn"])
     first = runner.run(experiment)
+    count = len(fits)
     moved = experiment.changed({"classifier.beta": 0, "rejection.enabled": True})
     assert runner.estimate(moved).seconds == 0
     second = runner.run(moved)
-    assert len(fits) == 1 and second.timings == first.timings
+    assert len(fits) == count and second.timings == first.timings
     assert first.records["referred"].any() and not second.records["referred"].any()
 
 
@@ -41,9 +42,9 @@ def test_a_sweep_over_components_decomposes_once_a_split(orl, monkeypatch):
 
 
 def test_stopped_work_resumes(orl, monkeypatch):
-    fits, runner = counting(monkeypatch, Classifier, "fit"), Runner(orl)
-    experiment = Experiment().changed({"split": "k-fold"})
+    runner, experiment = Runner(orl), Experiment().changed({"split": "k-fold"})
     whole = runner.estimate(experiment).seconds
+    fits = counting(monkeypatch, Classifier, "train")
     next(runner.trials(experiment))
     assert 0 < runner.estimate(experiment).seconds < whole
     assert len(runner.run(experiment).trials) == len(fits) == 5
@@ -120,7 +121,9 @@ def test_any_settings_give_a_result_or_a_message(orl, experiment):
     assert np.isfinite(result.records["likeness"]).all() and 0 <= result.accuracy <= 1
 
 
-@pytest.mark.parametrize("text", ["", "[1]", '{"version": 2}', '{"seed": "x"}', '{"split": {}}'])
+@pytest.mark.parametrize(
+    "text", ["", "[1]", "{}", '{"crop": true}', '{"version": 2}', '{"seed": "x"}', '{"split": {}}']
+)
 def test_a_bad_experiment_file_is_refused(text):
     with pytest.raises(InputError):
         Experiment.model_validate_json(text)
@@ -149,3 +152,23 @@ def test_methods_get_readable_names():
     assert [preset_of(preset) for preset in PRESETS.values()] == list(PRESETS)
     changed = Experiment().changed({"projection.energy": 0.8, "preprocessing.size": "scaled"})
     assert describe(changed) == "Eigenfaces, resolution 50%, energy kept 80%"
+
+
+def test_notes_name_people_whose_labels_are_numbers(orl):
+    keep = np.r_[0:22]
+    faces = FaceSet("", orl.images[keep], orl.person[keep] + 100, orl.files[keep])
+    assert run(Experiment(), faces).notes == [
+        "Too few images for this split, so never tested: 102."
+    ]
+
+
+def test_a_ready_made_sweep_tells_apart_parameters_that_share_a_name():
+    for ready, preset, stays in [
+        ("k", "pca-bp-knn", True),
+        ("k", "wavelet-knn-svm", False),
+        ("block", "dct-svm", False),
+    ]:
+        experiment = Experiment().using(PRESETS[preset])
+        assert (READY[ready].prepare(experiment) == experiment) == stays
+    eyes = Experiment().changed({"corruption": "eyes"})
+    assert READY["lower"].prepare(eyes).corruption.kind == "lower"

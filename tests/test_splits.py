@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facecore import Experiment, FaceSet, InputError, Runner, load_faces, run
-from facecore.splits import SPLITS, AllImages, FirstN
+from facecore.parts import SECTIONS
+from facecore.splits import AllImages, FirstN
 
 
 def made_up(counts, pool=10_000, seed=0, **more):
@@ -27,7 +28,9 @@ def folds(faces, **changes):
 
 @given(
     counts=st.lists(st.integers(1, 9), min_size=2, max_size=7),
-    kind=st.sampled_from([split.kind for split in SPLITS if not split.tests_training_images]),
+    kind=st.sampled_from(
+        [split.kind for split in SECTIONS["split"] if not split.tests_training_images]
+    ),
     strangers=st.integers(0, 2),
     pool=st.sampled_from([12, 10_000]),
     seed=st.integers(0, 99),
@@ -97,7 +100,7 @@ def test_strangers_are_the_other_people(orl, count):
 def test_people_with_too_few_images_are_named():
     result = run(Experiment(), made_up([8, 3, 8, 5]))
     assert any("p1, p3" in note for note in result.notes)
-    assert result.trials[0].people == 4
+    assert len(result.trials[0].people) == 4
 
 
 def test_people_only_in_the_test_folder_are_strangers():

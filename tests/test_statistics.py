@@ -42,18 +42,62 @@ def test_a_threshold_never_lets_more_through_than_asked(scores, rate):
     assert threshold == -np.inf or (impostors >= threshold).mean() > rate
 
 
-def test_open_set_figures():
-    result = run(Experiment().changed({"people.strangers": 10}))
-    records, counts = result.records, result.counts(0.05)
-    assert counts.falsely_accepted == 5 and counts.turned_away == 95
-    assert counts.right + counts.wrong + counts.rejected == result.tested == 150
-    genuine, impostor = metrics.genuine(records), metrics.impostor(records)
-    false, true, _ = roc_curve(
-        [1] * 150 + [0] * 100, np.r_[genuine, impostor], drop_intermediate=False
+def test_verification_counts_every_face_against_every_person(orl):
+    train = orl.number <= 5
+    model = PRESETS["eigenfaces"].build().fit(orl.images[train], orl.labels[train])
+    likeness = model.outputs(orl.images[~train]).likeness.ravel()
+    genuine = (orl.labels[~train, None] == model.classes_).ravel()
+    false, true, _ = roc_curve(genuine, likeness, drop_intermediate=False)
+
+    result = run(Experiment())
+    assert round(100 * result.equal_error_rate, 1) == 6.4
+    close(result.equal_error_rate, false[np.abs(1 - true - false).argmin()], atol=0.002)
+    close(result.roc, [true[false <= rate + 1e-9].max() for rate in metrics.FALSE_ACCEPT_RATES])
+
+
+@pytest.mark.parametrize("strangers", [0, 1, 10])
+def test_open_set_figures(strangers):
+    """Each person's faces meet a threshold that was set without them."""
+    result = run(Experiment().changed({"people.strangers": strangers}))
+    records, expected = result.records, []
+    for record in records:
+        others = records[records["person"] != record["person"]]
+        outsiders = others["likeness"][others["stranger"]]
+        scores = sorted(outsiders if len(outsiders) else others["rival_likeness"], reverse=True)
+        expected.append(record["likeness"] > scores[int(0.05 * len(scores))])
+    assert result.accepted(0.05).tolist() == expected
+    counts = result.counts(0.05)
+    assert counts.falsely_accepted == records["stranger"][expected].sum()
+    assert counts.right + counts.wrong + counts.rejected == result.tested
+    assert result.open_set_curve[-1] == pytest.approx(result.accuracy) == result.cmc[0]
+
+
+def test_false_accepts_are_measured_and_not_the_rate_said_back():
+    changes = {"people.strangers": 10, "split": "random", "split.repeats": 10}
+    counts = run(Experiment().changed(changes)).counts(0.01)
+    assert (
+        15 < counts.falsely_accepted < 60 and counts.falsely_accepted + counts.turned_away == 1000
     )
-    close(result.equal_error_rate, false[np.abs(1 - true - false).argmin()], atol=0.01)
-    close(result.roc[metrics.FALSE_ACCEPT_RATES == 0.1], true[false <= 0.1].max())
-    assert result.cmc[0] == result.accuracy and (np.diff(result.cmc) >= 0).all()
+
+
+@pytest.mark.parametrize(("people", "each"), [(15, 6), (40, 5), (38, 58)])
+@pytest.mark.parametrize("accuracy", [0.7, 0.9, 0.98])
+@pytest.mark.parametrize("correlation", [0.001, 0.2, 0.5])
+def test_the_interval_covers_the_truth_when_errors_cluster(people, each, accuracy, correlation):
+    rng, size, intervals = np.random.default_rng(0), 1 / correlation - 1, []
+    for _ in range(300):
+        own = rng.beta(accuracy * size, (1 - accuracy) * size, (people, 1))
+        right = (rng.random((people, each)) < own).ravel()
+        intervals.append(statistics.clustered_interval(right, np.arange(people).repeat(each)))
+    low, high = np.transpose(intervals)
+    assert np.mean((low <= accuracy) & (accuracy <= high)) >= 0.91
+    one_each = statistics.wilson(accuracy, people)  # as if a person's faces were all one
+    assert np.mean(high - low) < 0.9 * np.ptp(one_each)
+
+
+def test_a_results_interval_is_wider_than_for_independent_faces():
+    low, high = run(Experiment()).interval
+    assert high - low > 1.2 * np.ptp(statistics.wilson(0.885, 200))
 
 
 @pytest.mark.parametrize(("split", "test"), [("first", "McNemar"), ("k-fold", "resampled")])

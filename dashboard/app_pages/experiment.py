@@ -10,7 +10,6 @@ from dashboard.widgets.sidebar import sidebar
 from dashboard.widgets.tabs import tabs
 from dashboard.widgets.uploads import upload
 from facecore import Experiment
-from facecore.classifiers.base import Fusion
 from facecore.presets import describe
 
 
@@ -60,7 +59,7 @@ views = {
     "Rank (CMC)": panels.cmc,
     "Rejection": rejection.panel,
 }
-if issubclass(experiment.classifier.part, Fusion):
+if experiment.classifier.part.member_labels:
     views = {"Fusion": fusion.panel} | views
 opening = st.session_state.setdefault(
     "opening tab", "Rejection" if experiment.rejection.build().enabled else None

@@ -9,7 +9,7 @@ from facecore import Result
 def protocol(results: Iterable[Result]) -> list[str]:
     """What differs between the results, as it may in a sweep, is given as a range."""
     results = list(results)
-    people = _span(result.trials[0].people for result in results)
+    people = _span(len(result.trials[0].people) for result in results)
     steps = [f"{results[0].faces.name}, {people} people"]
     if (strangers := _span(map(_strangers, results))) != "0":
         steps[0] += (
@@ -17,9 +17,9 @@ def protocol(results: Iterable[Result]) -> list[str]:
         )
     for kind in dict.fromkeys(result.experiment.split.kind for result in results):
         steps.append(_split([r for r in results if r.experiment.split.kind == kind]))
-    damages = {r.experiment.corruption.kind: r.experiment.corruption.part.label for r in results}
-    if list(damages) != ["none"]:
-        steps.append(" or ".join(damages.values()))
+    damages = dict.fromkeys(result.experiment.corruption.part for result in results)
+    if not all(damage.does_nothing for damage in damages):
+        steps.append(" or ".join(damage.label for damage in damages))
     return steps
 
 

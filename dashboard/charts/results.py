@@ -25,10 +25,7 @@ def roc(results: Results) -> go.Figure:
 
 
 def histograms(result: Result, rate: float | None) -> go.Figure:
-    groups = {
-        name: np.concatenate([measure(records) for records in result.rounds])
-        for name, measure in (("Genuine", metrics.genuine), ("Impostor", metrics.impostor))
-    }
+    groups = dict(zip(("Genuine", "Impostor"), map(np.concatenate, zip(*result.pairs))))
     edges = np.histogram_bin_edges(np.concatenate([*groups.values()]).astype(float), 40)
     traces = [
         {
@@ -42,7 +39,7 @@ def histograms(result: Result, rate: float | None) -> go.Figure:
     ]
     threshold = {}
     if rate is not None:
-        each = [metrics.threshold_at(metrics.impostor(records), rate) for records in result.rounds]
+        each = result.thresholds(rate)
         threshold = mark(float(np.mean(each)), "Threshold")
     x, y = axis("Likeness", hoverformat=".4~g"), axis("Share of faces (%)", hoverformat=".1f")
     return figure(traces, x, y, barmode="overlay", bargap=0.05, **threshold)

@@ -1,6 +1,5 @@
 """Test faces beside the training faces that they were matched to."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,41 +9,10 @@ from facecore import Result
 from facecore.exhibits import Pictures
 
 
-def protocol(result: Result) -> list[str]:
-    """The set, the split and any damage, each in a few words."""
-    experiment, trial, rounds = result.experiment, result.trials[0], result.rounds
-    split = re.sub(
-        r"\bN\b", str(getattr(experiment.split, "train", "")), experiment.split.part.label
-    )
-    sizes = f"{trial.train:,} train, {len(rounds[0]):,} test" + f", {len(rounds)} splits" * (
-        len(rounds) > 1
-    )
-    steps = [f"{result.faces.name}, {trial.people:,} people", f"{split}: {sizes}"]
-    return steps + [experiment.corruption.part.label] * (experiment.corruption.kind != "none")
-
-
-def mistakes(result: Result) -> np.ndarray:
-    """Indices into the records."""
-    records = result.records
-    return np.flatnonzero(~records["correct"] & ~records["stranger"])
-
-
-def close_calls(result: Result) -> np.ndarray:
-    """The right answers, from the smallest lead in likeness over another person."""
-    records = result.records
-    order = np.argsort(records["own_likeness"] - records["rival_likeness"], kind="stable")
-    return order[records["correct"][order]]
-
-
-def as_tested(result: Result, faces: np.ndarray) -> np.ndarray:
-    experiment = result.experiment
-    return experiment.corruption.build(experiment.seed).apply(result.faces.images[faces], faces)
-
-
 def verdict_cards(result: Result, which: Iterable[int]) -> str:
     which = np.fromiter(which, int)
     records, several = result.records[which], len(result.rounds) > 1
-    tests = zip(records, as_tested(result, records["face"]), result.split_of[which])
+    tests = zip(records, result.as_tested(records["face"]), result.split_of[which])
     return cards(
         _card(result, record, image, f" (split {split + 1})" * several)
         for record, image, split in tests

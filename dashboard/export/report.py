@@ -43,11 +43,11 @@ def experiment_blocks(result: Result) -> Blocks:
     rate = rejection.rate if rejection.enabled else None
     yield (
         "Misclassified faces (up to 300)",
-        verdicts.verdict_cards(result, verdicts.mistakes(result)[:300]),
+        verdicts.verdict_cards(result, result.mistakes[:300]),
     )
     yield (
         "The closest correct calls",
-        verdicts.verdict_cards(result, verdicts.close_calls(result)[:6]),
+        verdicts.verdict_cards(result, result.close_calls[:6]),
     )
     yield "Confusion matrix", charts.confusion(result)
     yield "Accuracy per person", charts.per_person(result)

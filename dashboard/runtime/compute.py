@@ -20,7 +20,7 @@ QUICK = 0.5  # estimated seconds
 
 # Only what derives from ORL or --data enters these.
 WORK = Cache((400 if server.launch.data else 100) * server.MB)
-VERDICTS = Cache((30 if server.launch.data else 10) * server.MB)
+VERDICTS = Cache((60 if server.launch.data else 25) * server.MB)
 
 # Each kind of work has its own queue, so that a long sweep or upload never holds up a quick answer.
 _QUEUES = {

@@ -1,21 +1,17 @@
 """An experiment as the query of a link, and back."""
 
 from collections.abc import Mapping
-from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from facecore import PRESETS, Experiment, InputError, Recipe
+from facecore.parts import as_text
 
 Query = Mapping[str, str]
 
 
-def _text(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
 def to_query(experiment: Experiment) -> dict[str, str]:
     """Every setting that has an effect, defaults too, so that a link never changes its meaning."""
-    return {"v": str(experiment.version)} | {k: _text(v) for k, v in experiment.flat().items()}
+    return {"v": str(experiment.version)} | {k: as_text(v) for k, v in experiment.flat().items()}
 
 
 def from_query(query: Query) -> Experiment:
@@ -34,7 +30,7 @@ def from_query(query: Query) -> Experiment:
 
 def pack(recipe: Recipe) -> str:
     """A method as one value of a query."""
-    return urlencode({k: _text(v) for k, v in recipe.recipe.flat().items()})
+    return urlencode({k: as_text(v) for k, v in recipe.recipe.flat().items()})
 
 
 def unpack(text: str) -> Recipe:

@@ -46,7 +46,7 @@ class Limits(NamedTuple):
 OWN_MACHINE = Limits(
     7200, 900, MAX_PIXELS, 3000 * MB, 400 * MB, 1500 * MB, 400 * MB, 4000 * MB, 1500 * MB
 )
-SHARED = Limits(600, 30, 26 * 10**6, 250 * MB, 30 * MB, 200 * MB, 60 * MB, 500 * MB, 150 * MB)
+SHARED = Limits(600, 30, 26 * 10**6, 250 * MB, 80 * MB, 200 * MB, 60 * MB, 500 * MB, 150 * MB)
 
 
 def is_local() -> bool:

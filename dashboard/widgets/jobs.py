@@ -4,21 +4,21 @@ Streamlit ends a run when the visitor touches anything, Stop included. Finished 
 runner's cache and finished experiments in the session, so the next run carries on from there.
 """
 
-import logging
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from time import monotonic
+from typing import Any
 
 import streamlit as st
 
 from dashboard.runtime import compute
+from dashboard.runtime.visitor import visitor
 from dashboard.text import counted, duration, plain
 from facecore import Experiment, InputError, Result
-from facecore.evaluation.estimate import Estimate
-from facecore.evaluation.runner import Call
+from facecore.evaluation.job import Job
+from facecore.resources import allowing
 
 ASK = 6.0  # estimated seconds
-FAILED = "The calculation broke down with these settings. Try less extreme values."
 
 Outcomes = dict[Experiment, Result | str]
 
@@ -30,20 +30,30 @@ def run_all(
     ask: float = ASK,
 ) -> Outcomes:
     """Each finished experiment's result, or why it has none. `draw` shows them as they arrive."""
-    wanted = list(dict.fromkeys(experiments))
-    before = st.session_state.get(f"outcomes:{name}", {})
-    outcomes = st.session_state[f"outcomes:{name}"] = {e: before[e] for e in wanted if e in before}
+    job, before = Job(experiments, compute.runner), st.session_state.get(f"outcomes:{name}", {})
+    job.outcomes = {e: before[e] for e in job.runners if e in before}
+    st.session_state[f"outcomes:{name}"] = job.outcomes
     slot = st.container()
     try:
-        needs = _estimate(wanted, outcomes)
+        seconds = job.estimate(compute.check_affordable, partial(limited, seconds=0)).seconds
     except InputError as error:
         slot.error(plain(error), icon=":material/block:")
         return {}
-    todo = [experiment for experiment in wanted if experiment not in outcomes]
     with slot:
-        if todo and go_ahead(name, hash(tuple(wanted)), needs.seconds, ask):
-            _run(name, todo, needs, outcomes, draw)
-    return {e: outcomes[e] for e in wanted if e in outcomes}
+        if job.unfinished and go_ahead(name, hash(tuple(job.runners)), seconds, ask):
+            _run(name, job, seconds, draw)
+    return {e: job.outcomes[e] for e in job.runners if e in job.outcomes}
+
+
+def limited(work: Callable[[], Any], seconds: float) -> Any:
+    """Queue one fit of a job of so many seconds, and stop it if it passes the visitor's limits."""
+    limits = visitor().limits
+
+    def within_limits() -> Any:
+        with allowing(limits.fit_seconds, limits.fit_memory):
+            return work()
+
+    return compute.queued(within_limits, compute.queue_for(seconds))
 
 
 def run_one(name: str, experiment: Experiment) -> Result:
@@ -54,21 +64,6 @@ def run_one(name: str, experiment: Experiment) -> Result:
             st.error(plain(outcome), icon=":material/tune:")
         st.stop()
     return outcome
-
-
-def _estimate(wanted: list[Experiment], outcomes: Outcomes) -> Estimate:
-    total = Estimate()
-    planned: set[Hashable] = set()
-    for experiment in wanted:
-        if experiment not in outcomes:
-            try:
-                needs = compute.runner(experiment).estimate(experiment, planned)
-                compute.check_affordable(needs)
-            except InputError as error:
-                outcomes[experiment] = str(error)
-            else:
-                compute.check_affordable(total := total.plus(needs))
-    return total
 
 
 def go_ahead(name: str, job: int, seconds: float, ask: float = ASK) -> bool:
@@ -89,7 +84,7 @@ def go_ahead(name: str, job: int, seconds: float, ask: float = ASK) -> bool:
             icon=":material/play_arrow:",
         )
         lead = "Stopped. The rest" if answer else "This"
-        st.markdown(f"{lead} may take about {duration(max(seconds, 1))}, and often takes less.")
+        st.markdown(f"{lead} may take about {duration(max(seconds, 1))}.")
     return False
 
 
@@ -97,45 +92,20 @@ def _answer(name: str, answer: str) -> None:
     st.session_state[f"answer:{name}"] = st.session_state[f"answer:{name}"][0], answer
 
 
-def _run(
-    name: str,
-    todo: list[Experiment],
-    needs: Estimate,
-    outcomes: Outcomes,
-    draw: Callable[[Outcomes], None] | None,
-) -> None:
-    call = partial(compute.queued, queue=compute.queue_for(needs.seconds))
-    progress = _Progress(name, sum(len(compute.runner(e).folds(e)) for e in todo), needs.seconds)
-    batches: dict[Hashable, dict[Experiment, Iterator[Result | str | None]]] = {}
-    for experiment in todo:
-        key = compute.runner(experiment).batch(experiment)
-        batches.setdefault(key, {})[experiment] = _steps(experiment, call)
-    for batch in batches.values():
-        while batch:
-            for experiment, steps in list(batch.items()):
-                if (outcome := next(steps)) is not None:
-                    outcomes[experiment] = outcome
-                    del batch[experiment]
-                progress.advance()
-                if draw and outcome is not None:
-                    progress.preview(partial(draw, outcomes))
+def _run(name: str, job: Job, seconds: float, draw: Callable[[Outcomes], None] | None) -> None:
+    progress, deadline = (
+        _Progress(name, job.splits, seconds),
+        monotonic() + visitor().limits.seconds,
+    )
+    for ended in job.steps(partial(limited, seconds=seconds)):
+        progress.advance()
+        if draw and ended:
+            progress.preview(partial(draw, job.outcomes))
+        if monotonic() > deadline and job.unfinished:
+            _answer(name, "stop")
+            st.rerun()
     if progress.shown:
         progress.slot.empty()
-
-
-def _steps(experiment: Experiment, call: Call) -> Iterator[Result | str | None]:
-    """A step for each split. The last gives the outcome."""
-    runner, trials = compute.runner(experiment), []
-    try:
-        for trial in runner.trials(experiment, call):
-            trials.append(trial)
-            done = len(trials) == len(runner.folds(experiment))
-            yield Result(experiment, runner.faces, tuple(trials)) if done else None
-    except InputError as error:
-        yield str(error)
-    except Exception:
-        logging.getLogger(__name__).exception("An experiment failed: %s", experiment.recipe)
-        yield FAILED
 
 
 class _Progress:
@@ -180,6 +150,6 @@ def report_failures(named: Mapping[str, Experiment | str], outcomes: Outcomes) -
         if isinstance(cause := cell if isinstance(cell, str) else outcomes.get(cell), str):
             causes.setdefault(cause, []).append(name)
     for cause, names in list(causes.items())[:4]:
-        more = f" and {len(names) - 3} more" * (len(names) > 3)
+        more = f" and {len(names) - 3} more" if len(names) > 3 else ""
         text = f"No result for {'; '.join(names[:3])}{more}. {cause}"
         st.warning(plain(text), icon=":material/tune:")

@@ -49,7 +49,7 @@ def sidebar(method: bool = True) -> Experiment:
         for name in ("people", *STAGES * method, "corruption"):
             with st.expander("People and strangers" if name == "people" else TITLES[name]):
                 section(experiment, name, faces)
-                if name == "corruption" and experiment.corruption.kind != "none":
+                if name == "corruption" and not experiment.corruption.part.does_nothing:
                     _preview(experiment, faces)
     return experiment
 

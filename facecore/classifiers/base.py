@@ -6,11 +6,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
 
+from facecore.arrays import batches, flat
 from facecore.exhibits import Bars, Case, Exhibit, Pictures
-from facecore.parts import Cost, Job, Part
-
-Grid = tuple[int, int] | None
+from facecore.resources import one_thread
+from facecore.spectrum import Decompose, decompose
+from facecore.stage import Stage
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Outputs:
     scores: (n, people) ranks the people. The top one is the prediction; the first of equals wins.
     likeness: (n, people) means something for a stranger too, so it is what a threshold acts on.
     nearest: (n, people) the index of each person's most alike training image.
-    members: a fusion's own arrays, with a row for each face.
+    members: what the members of a combined classifier said, with a row for each face.
     """
 
     scores: np.ndarray
@@ -35,42 +37,36 @@ class Outputs:
         members = {key: np.concatenate([p.members[key] for p in parts]) for key in parts[0].members}
         return cls(scores, likeness, nearest, members)
 
+    def among(self, train: np.ndarray) -> "Outputs":
+        """With `nearest` taken from these training indices. A copy stands for its original."""
+        return replace(self, nearest=train.astype(np.int32)[self.nearest % len(train)])
 
-class Classifier(ClassifierMixin, Part):
-    """Subclasses write `_rank`, and may write `_learn` and `_compare`.
 
-    Training faces are kept sorted by person: `train_` (less `centre_`), with `person_` for each.
-    """
-
-    likeness_label: ClassVar[str] = "minus the distance"
-
-    def fit(self, X: np.ndarray, y: Any, grid: Grid = None) -> Self:
-        """`grid` gives the rows and columns of cells, where the features form a grid."""
-        self.notes_: list[str] = []
-        self.grid_ = grid
-        self.classes_, person = np.unique(y, return_inverse=True)
-        self.order_ = np.argsort(person, kind="stable")
-        self.person_ = person[self.order_]
-        self.starts_ = np.searchsorted(self.person_, np.arange(len(self.classes_)))
-        self._learn(np.asarray(X)[self.order_].astype(np.float32, copy=False))
-        return self
-
-    def outputs(self, X: np.ndarray) -> Outputs:
-        size = self._batch_size()
-        batches = (np.asarray(X[i : i + size], np.float32) for i in range(0, len(X), size))
-        return self.decide(Outputs.join([self._outputs(batch) for batch in batches]))
-
-    def decide(self, outputs: Outputs) -> Outputs:
-        """Apply the live parameters. A pure function, which needs no fit."""
-        return outputs
-
-    def decision_function(self, X: np.ndarray) -> np.ndarray:
-        return self.outputs(X).scores
+class Decisions(ClassifierMixin):
+    """scikit-learn's `predict` and `decision_function`, for anything that has `outputs`."""
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.classes_[self.decision_function(X).argmax(axis=1)]
+        best = self.outputs(X).scores.argmax(axis=1)
+        return self.classes_[best]
 
-    def _learn(self, X: np.ndarray) -> None:
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        """(n, people) scores. With two people, (n,): above 0 is the second of `classes_`."""
+        scores = self.outputs(X).scores
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+
+class Classifier(Decisions, Stage):
+    """Subclasses write `_rank`, and may write `_learn`; for another likeness, `_enrol`, `_compare`.
+
+    The training faces come sorted by person. `person_` has each one's index into `classes_`, and
+    `starts_` where each person's faces begin.
+    """
+
+    section = "classifier"
+    member_labels: ClassVar[tuple[str, ...]] = ()  # a fusion's first and second member
+
+    def _enrol(self, X: np.ndarray) -> None:
+        """Keep what `_compare` needs of the training faces."""
         self.centre_ = X.mean(axis=0)  # keeps float32 distances exact enough
         self.train_ = X - self.centre_
         self.squares_ = np.einsum("ij,ij->i", self.train_, self.train_)
@@ -81,19 +77,41 @@ class Classifier(ClassifierMixin, Part):
         squares = np.einsum("ij,ij->i", X, X)[:, None] + self.squares_ - 2 * (X @ self.train_.T)
         return -np.sqrt(np.maximum(squares, 0))
 
+    def _learn(self, X: np.ndarray) -> None:
+        """Keep what `_rank` needs, in attributes whose names end in `_`."""
+
     def _rank(self, X: np.ndarray, alike: np.ndarray) -> np.ndarray:
         """(n, people) scores, given the features and what `_compare` made of them."""
-        raise NotImplementedError
+        raise self.fault("must have a method `_rank(self, X, alike)`")
 
-    def _members(self, X: np.ndarray, alike: np.ndarray) -> dict[str, np.ndarray]:
-        return {}
+    def decide(self, outputs: Outputs) -> Outputs:
+        """Apply any thresholds. A pure function, which needs no fit."""
+        return outputs
+
+    @one_thread
+    def train(self, X: np.ndarray, y: Any, decompose: Decompose) -> np.ndarray:
+        self.layout_ = X.shape[1:]
+        self.classes_, person = np.unique(y, return_inverse=True)
+        self.order_ = np.argsort(person, kind="stable")
+        self.person_ = person[self.order_]
+        self.starts_ = np.searchsorted(self.person_, np.arange(len(self.classes_)))
+        rows = flat(X[self.order_]).astype(np.float32, copy=False)
+        self._enrol(rows)
+        self._learn(rows)
+        return X
+
+    @one_thread
+    def apply(self, X: np.ndarray) -> Outputs:
+        rows = (flat(batch).astype(np.float32) for batch in batches(X, self._batch_size()))
+        return self.decide(Outputs.join([self._outputs(batch) for batch in rows]))
 
     def _outputs(self, X: np.ndarray) -> Outputs:
-        alike = self._compare(X)
-        likeness, nearest = self._best_of_each(alike)
-        members = self._members(X, alike)
-        scores = members["first"] if members else self._rank(X, alike)
-        return Outputs(scores.astype(np.float32), likeness.astype(np.float32), nearest, members)
+        alike = self.checked(self._compare(X), len(X), len(self.person_))
+        scores = np.asarray(self._rank(X, alike))
+        if scores.ndim == 1 and len(self.classes_) == 2:  # as from a `decision_function`
+            scores = np.column_stack([-scores, scores])
+        scores = self.checked(scores, len(X), len(self.classes_))
+        return Outputs(scores.astype(np.float32), *self._best_of_each(alike))
 
     def _best_of_each(self, alike: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each person's highest value, and the training image that has it."""
@@ -101,17 +119,31 @@ class Classifier(ClassifierMixin, Part):
         images = np.where(
             alike == best[:, self.person_], self.order_.astype(np.int32), len(self.order_)
         )
-        return best, np.minimum.reduceat(images, self.starts_, axis=1)
+        return best.astype(np.float32), np.minimum.reduceat(images, self.starts_, axis=1)
 
     def _batch_size(self) -> int:
         return 256
 
-    def cost(self, job: Job) -> Cost:
-        operations = job.train * job.test * (job.features + 300)
-        return Cost(operations, (2 * job.train + 512) * job.features + 2000 * job.train)
+    def fit(self, X: np.ndarray, y: Any) -> Self:
+        self.start_fit()
+        self.train(np.asarray(X), y, decompose)
+        return self
+
+    def outputs(self, X: np.ndarray) -> Outputs:
+        check_is_fitted(self)
+        return self.apply(np.asarray(X))
+
+    @property
+    def likeness_label(self) -> str:
+        return "minus the distance"
+
+    def show_score(self, score: float, referred: bool = False) -> str:
+        """A ranking score in words; empty where the likeness alone decides."""
+        return f"score {score:.4g}"
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
-        alike = self._compare(case.face[None].astype(np.float32))[0]
+        face = flat(case.face[None]).astype(np.float32)
+        alike = self._compare(face)[0]
         best = np.argsort(-alike, kind="stable")[: max(7, getattr(self, "k", 0))]
         found = self.order_[best]
         yield Exhibit(
@@ -124,25 +156,18 @@ class Classifier(ClassifierMixin, Part):
                 ["This face", *(f"{n}\n{v:.4g}" for n, v in zip(case.names[found], alike[best]))],
             ),
         )
+        yield from self._explain_ranking(face, case)
+
+    def _explain_ranking(self, face: np.ndarray, case: Case) -> Iterator[Exhibit]:
+        """Pictures of how one face, a (1, d) row, gets its name."""
+        yield Exhibit(
+            "The scores",
+            "The classifier gives every person a score, and the highest is its answer.",
+            r"\hat y = \arg\max_c s_c(x)",
+            self._bars(self.apply(face).scores[0], "Score"),
+        )
 
     def _bars(self, values: np.ndarray, label: str) -> Bars:
         """The ten people with the highest values."""
         top = np.argsort(-values, kind="stable")[:10]
         return Bars(self.classes_[top], values[top], label)
-
-
-class Fusion(Classifier):
-    """A first classifier that refers its doubtful faces to a second.
-
-    Subclasses write `_members`, which gives "first" and "second" scores, and `referred`.
-    """
-
-    member_labels: ClassVar[tuple[str, str]]
-
-    def referred(self, outputs: Outputs) -> np.ndarray:
-        """(n,) whether the second classifier decides."""
-        raise NotImplementedError
-
-    def decide(self, outputs: Outputs) -> Outputs:
-        first, second = outputs.members["first"], outputs.members["second"]
-        return replace(outputs, scores=np.where(self.referred(outputs)[:, None], second, first))

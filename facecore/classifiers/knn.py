@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from facecore.arrays import unit
 from facecore.classifiers.base import Classifier
 from facecore.exhibits import Case, Exhibit
-from facecore.parts import Cost, Job, param
+from facecore.parts import param
 
 
 def count_votes(alike: np.ndarray, person: np.ndarray, k: int) -> np.ndarray:
@@ -47,21 +47,19 @@ class KNN(Classifier, kind="knn", label="k nearest neighbours"):
         3.0,
         "Minkowski power (p)",
         "1 is Manhattan, 2 is Euclidean; higher powers stress the largest differences.",
-        *(1.0, 8.0, 0.5),
+        low=1.0,
+        high=8.0,
+        step=0.5,
         when=("metric", ("minkowski",)),
     )
 
-    @property
-    def likeness_label(self) -> str:  # type: ignore[override]
-        return "the cosine" if self.metric == "cosine" else "minus the distance"
-
-    def _learn(self, X: np.ndarray) -> None:
+    def _enrol(self, X: np.ndarray) -> None:
         if self.k > len(X):
             self.notes_.append(f"There are only {len(X)} training images, so all of them vote.")
         if self.metric == "cosine":
             self.train_ = unit(X)
         else:
-            super()._learn(X)
+            super()._enrol(X)
 
     def _compare(self, X: np.ndarray) -> np.ndarray:
         if self.metric == "cosine":
@@ -75,15 +73,16 @@ class KNN(Classifier, kind="knn", label="k nearest neighbours"):
         best = np.maximum.reduceat(alike, self.starts_, axis=1)
         return count_votes(alike, self.person_, self.k) + tie_break(best)
 
-    def cost(self, job: Job) -> Cost:
-        operations, numbers, _ = super().cost(job)
-        slower = {"manhattan": 12, "minkowski": 300}.get(self.metric, 1)
-        return Cost(operations * slower, numbers * min(slower, 2))
+    @property
+    def likeness_label(self) -> str:
+        return "the cosine" if self.metric == "cosine" else "minus the distance"
 
-    def explain(self, case: Case) -> Iterator[Exhibit]:
-        yield from super().explain(case)
+    def show_score(self, score: float, referred: bool = False) -> str:
+        return f"{int(score)} of {self.k} votes" if self.k > 1 else ""
+
+    def _explain_ranking(self, face: np.ndarray, case: Case) -> Iterator[Exhibit]:
         if self.k > 1:
-            alike = self._compare(case.face[None].astype(np.float32))
+            alike = self._compare(face)
             yield Exhibit(
                 "The vote",
                 f"Each of the {self.k} nearest faces casts one vote. A tie goes to the nearest.",

@@ -9,7 +9,8 @@ from facecore.arrays import or_one
 from facecore.classifiers.base import Classifier
 from facecore.classifiers.scg import minimise
 from facecore.exhibits import Case, Curves, Exhibit
-from facecore.parts import Cost, Job, param
+from facecore.parts import param
+from facecore.resources import check_limits
 
 
 def layers(weights: np.ndarray, inputs: int, hidden: int) -> tuple[np.ndarray, np.ndarray]:
@@ -45,7 +46,8 @@ class Network(Classifier, kind="bp", label="BP network"):
         0.0006,
         "Error goal",
         "Training stops when the mean squared error is under this.",
-        *(1e-5, 1e-2),
+        low=1e-5,
+        high=1e-2,
         log=True,
     )
     epochs: int = param(5000, "Most epochs", "Training stops here at the latest.", 10, 5000, 10)
@@ -59,7 +61,6 @@ class Network(Classifier, kind="bp", label="BP network"):
     random_state: int = 0
 
     def _learn(self, X: np.ndarray) -> None:
-        super()._learn(X)
         self.extremes_ = X.min(axis=0), X.max(axis=0)
         right = np.equal.outer(self.person_, np.arange(len(self.classes_)))
         targets = np.where(right, 0.9, 0.1).astype(np.float32)
@@ -75,6 +76,7 @@ class Network(Classifier, kind="bp", label="BP network"):
     def _start(self, inputs: int) -> np.ndarray:
         """Normal weights, scaled by fan-in, and zero biases."""
         size = (inputs + 1) * self.hidden + (self.hidden + 1) * len(self.classes_)
+        check_limits(40 * size)  # training holds about ten float32 vectors of that size
         weights = np.random.default_rng(self.random_state).standard_normal(size, np.float32)
         for layer in layers(weights, inputs, self.hidden):
             layer /= np.sqrt(len(layer) - 1)
@@ -88,21 +90,15 @@ class Network(Classifier, kind="bp", label="BP network"):
         return (2 * X - low - high) / or_one(high - low)
 
     def _rank(self, X: np.ndarray, alike: np.ndarray) -> np.ndarray:
-        return self._respond(X)
+        return self.respond(X)
 
-    def _respond(self, X: np.ndarray) -> np.ndarray:
+    def respond(self, X: np.ndarray) -> np.ndarray:
         return forward(self.weights_, self._scaled(X), self.hidden)[1]
 
-    def cost(self, job: Job) -> Cost:
-        operations, numbers, _ = super().cost(job)
-        roomy = min(self.hidden, job.features) >= 0.9 * job.people and job.train <= 500
-        easy = roomy and self.goal >= 3e-4 and self.inputs == "feature"
-        epochs = min(self.epochs, 200 if easy else 5000)
-        weights = self.hidden * (job.features + job.people)
-        epoch = (3 * job.train + 100) * weights + 100 * job.train * (self.hidden + job.people) + 2e6
-        return Cost(operations + epochs * epoch, 2 * numbers + 10 * weights)
+    def show_score(self, score: float, referred: bool = False) -> str:
+        return f"output {score:.2f}"
 
-    def explain(self, case: Case) -> Iterator[Exhibit]:
+    def _explain_ranking(self, face: np.ndarray, case: Case) -> Iterator[Exhibit]:
         errors = np.array(self.errors_)
         yield Exhibit(
             "The training curve",
@@ -123,6 +119,5 @@ class Network(Classifier, kind="bp", label="BP network"):
             "One output for each person; the largest is the network's answer. An output near 0.9 "
             "looks like the training faces did, but it is not a probability.",
             r"o = \sigma\big(W_2 \tanh(W_1 x + b_1) + b_2\big)",
-            self._bars(self._respond(case.face[None].astype(np.float32))[0], "Output"),
+            self._bars(self.respond(face)[0], "Output"),
         )
-        yield from super().explain(case)

@@ -4,37 +4,61 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from facecore.classifiers.base import Fusion, Outputs
+from facecore.classifiers.fusion import Fusion
 from facecore.classifiers.knn import KNN
 from facecore.classifiers.network import Network
 from facecore.exhibits import Bars, Case, Exhibit
 from facecore.parts import like, param
 
 
-class NetworkKNN(Fusion, Network, KNN, kind="bp-knn", label="BP network + k-NN"):
+class NetworkKNN(Fusion, kind="bp-knn", label="BP network + k-NN"):
     """The network answers where its largest output exceeds β. Otherwise k-NN does."""
 
     member_labels = ("the network", "k-NN")
 
     k: int = like(KNN, "k", 3)
+    metric: str = like(KNN, "metric")
+    p: float = like(KNN, "p")
+    hidden: int = like(Network, "hidden")
+    goal: float = like(Network, "goal")
+    epochs: int = like(Network, "epochs")
+    inputs: str = like(Network, "inputs")
     beta: float = param(
         0.5,
         "Trust threshold (β)",
         "The network decides when its largest output is above this. At 0 it decides every face; "
         "at 1, k-NN does. Moving it retrains nothing.",
-        *(0.0, 1.0, 0.05),
-        live=True,
+        low=0.0,
+        high=1.0,
+        step=0.05,
+        refits=False,
     )
+    random_state: int = 0
+
+    def _enrol(self, X: np.ndarray) -> None:
+        self.network_ = self._fitted(self.member(Network), X)
+        self.knn_ = self._fitted(self.member(KNN), X)
+
+    def _compare(self, X: np.ndarray) -> np.ndarray:
+        return self.knn_._compare(X)
 
     def _members(self, X: np.ndarray, alike: np.ndarray) -> dict[str, np.ndarray]:
-        return {"first": self._respond(X), "second": KNN._rank(self, X, alike)}
+        return {"first": self.network_.respond(X), "second": self.knn_._rank(X, alike)}
 
-    def referred(self, outputs: Outputs) -> np.ndarray:
-        return outputs.members["first"].max(axis=1) <= self.beta
+    def _referred(self, members: dict[str, np.ndarray]) -> np.ndarray:
+        return members["first"].max(axis=1) <= self.beta
 
-    def explain(self, case: Case) -> Iterator[Exhibit]:
-        yield from super().explain(case)
-        largest = self._respond(case.face[None].astype(np.float32)).max()
+    @property
+    def likeness_label(self) -> str:
+        return self.member(KNN).likeness_label
+
+    def show_score(self, score: float, referred: bool = False) -> str:
+        return self.member(KNN if referred else Network).show_score(score)
+
+    def _explain_ranking(self, face: np.ndarray, case: Case) -> Iterator[Exhibit]:
+        yield from self.network_._explain_ranking(face, case)
+        yield from self.knn_._explain_ranking(face, case)
+        largest = self.network_.respond(face).max()
         yield Exhibit(
             "Who decides",
             f"The largest output is {largest:.2f} and β is {self.beta:g}, so "

@@ -1,6 +1,7 @@
 """A vote among patches of the face, so that a hidden part cannot outweigh the rest."""
 
 from collections.abc import Iterator
+from typing import Any, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,8 +9,10 @@ from scipy.special import softmax
 
 from facecore.arrays import unit
 from facecore.classifiers.base import Classifier, Outputs
+from facecore.errors import InputError
 from facecore.exhibits import Case, Exhibit, Pictures
-from facecore.parts import Cost, Job, param
+from facecore.parts import param
+from facecore.resources import check_limits
 
 
 class PatchVote(Classifier, kind="patch-vote", label="Patch vote"):
@@ -23,8 +26,9 @@ class PatchVote(Classifier, kind="patch-vote", label="Patch vote"):
         0.07, "Vote softness", "Low gives a patch's whole vote to its best match.", 0.01, 1.0, 0.01
     )
 
-    def _learn(self, X: np.ndarray) -> None:
-        if self.grid_ is None:
+    def _enrol(self, X: np.ndarray) -> None:
+        self.grid_ = self.layout_[:2] if len(self.layout_) == 3 else (1, 1)
+        if len(self.layout_) != 3:
             self.notes_.append(
                 "These features form no grid, so the whole face is one patch. For a real vote, use "
                 "LBP, Gabor or DCT features without a projection."
@@ -33,13 +37,14 @@ class PatchVote(Classifier, kind="patch-vote", label="Patch vote"):
         self.train_ = self._patches(X)
 
     def _cells(self, X: np.ndarray) -> np.ndarray:
-        return X.reshape(len(X), *(self.grid_ or (1, 1)), -1)
+        return X.reshape(len(X), *self.grid_, -1)
 
     def _patches(self, X: np.ndarray) -> np.ndarray:
         """(rows, columns, n, depth) overlapping squares of cells, of unit length."""
         cells = self._cells(X) - self.centre_
         window = min(self.size, cells.shape[1]), min(self.size, cells.shape[2])
         squares = sliding_window_view(cells, window, axis=(1, 2)).transpose(1, 2, 0, 4, 5, 3)
+        check_limits(2 * squares.nbytes)
         return unit(np.ascontiguousarray(squares).reshape(*squares.shape[:3], -1))
 
     def _matches(self, X: np.ndarray) -> Iterator[np.ndarray]:
@@ -47,6 +52,7 @@ class PatchVote(Classifier, kind="patch-vote", label="Patch vote"):
         patches, reach = self._patches(X), self.reach
         rows, columns, count, depth = self.train_.shape
         for r, c in np.ndindex(rows, columns):
+            check_limits()
             near = self.train_[max(r - reach, 0) : r + reach + 1, max(c - reach, 0) : c + reach + 1]
             cosines = near.reshape(len(near), -1, depth) @ patches[r, c].T
             yield cosines.reshape(-1, count, len(X)).max(axis=0).T
@@ -70,17 +76,19 @@ class PatchVote(Classifier, kind="patch-vote", label="Patch vote"):
     def _batch_size(self) -> int:
         return 100
 
-    def cost(self, job: Job) -> Cost:
-        grid = len(job.shape) == 3
-        depth, places = (self.size**2, (2 * self.reach + 1) ** 2) if grid else (1, 1)
-        patches = job.shape[0] * job.shape[1] if grid else 1
-        operations = job.train * job.test * (job.features * depth * places / 2 + 200 * patches)
-        numbers = job.features * (2 * depth + 2) * (job.train + 100) + 100 * places * job.train
-        return Cost(operations, numbers)
+    def fit(self, X: np.ndarray, y: Any) -> Self:
+        if np.ndim(X) != 4:
+            raise InputError(
+                "Patch vote needs each face's grid of cells, which a scikit-learn Pipeline "
+                "flattens. Use the whole estimator that `build()` gives."
+            )
+        return super().fit(X, y)
 
-    def explain(self, case: Case) -> Iterator[Exhibit]:
-        X = case.face[None].astype(np.float32)
-        votes = np.array([self._vote(match)[0] for match in self._matches(X)])
+    def show_score(self, score: float, referred: bool = False) -> str:
+        return f"{score:.1%} of the vote"
+
+    def _explain_ranking(self, face: np.ndarray, case: Case) -> Iterator[Exhibit]:
+        votes = np.array([self._vote(match)[0] for match in self._matches(face)])
         total = votes.mean(axis=0)
         leaders = np.argsort(-total)[:5]
         maps = votes[:, leaders].T.reshape(-1, *self.train_.shape[:2])
@@ -101,4 +109,3 @@ class PatchVote(Classifier, kind="patch-vote", label="Patch vote"):
                 ],
             ),
         )
-        yield from super().explain(case)

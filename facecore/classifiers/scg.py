@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from facecore.resources import check_limits
+
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 PROBE = 1e-2  # Møller's σ; his 1e-4 drowns in float32 rounding
@@ -16,6 +18,7 @@ def minimise(
     error, gradient = objective(weights)
     errors, direction, damping, curvature = [error], -gradient, 1e-6, None
     while error >= goal and len(errors) <= epochs:
+        check_limits()
         length, slope = float(direction @ direction), -float(direction @ gradient)
         if slope**2 < 1e-60 or damping > 1e20:
             break  # a minimum, as far as float32 can tell

@@ -12,7 +12,8 @@ from facecore.classifiers.base import Classifier
 from facecore.classifiers.knn import tie_break
 from facecore.errors import InputError
 from facecore.exhibits import Case, Exhibit
-from facecore.parts import Cost, Job, param
+from facecore.parts import param
+from facecore.resources import check_limits
 
 # One or two images a person is normal for faces, and is no sign of a regression problem.
 warnings.filterwarnings("ignore", "The number of unique classes is greater than 50%")
@@ -34,7 +35,8 @@ class SVM(Classifier, kind="svm", label="Support vector machine"):
         1.0,
         "Kernel gamma",
         "In units of 1 / features. Higher values bend the boundary more tightly.",
-        *(1e-2, 1e2),
+        low=1e-2,
+        high=1e2,
         when=("kernel", ("poly", "rbf", "sigmoid")),
         log=True,
     )
@@ -43,7 +45,9 @@ class SVM(Classifier, kind="svm", label="Support vector machine"):
         1.0,
         "Kernel offset",
         "The constant added to the scaled dot product.",
-        *(-2.0, 2.0, 0.1),
+        low=-2.0,
+        high=2.0,
+        step=0.1,
         when=("kernel", ("poly", "sigmoid")),
     )
     scaling: str = param(
@@ -53,13 +57,16 @@ class SVM(Classifier, kind="svm", label="Support vector machine"):
         choices={"overall": "One scale for all", "each": "Standardise each feature"},
     )
 
+    def _enrol(self, X: np.ndarray) -> None:
+        variances = X.var(axis=0)
+        self.scale_ = or_one(np.sqrt(variances if self.scaling == "each" else variances.mean()))
+        super()._enrol(X / self.scale_)
+
     def _learn(self, X: np.ndarray) -> None:
         people = len(self.classes_)
         if people < 2:
             raise InputError("An SVM needs at least two people. Add more, or choose k-NN.")
-        variances = X.var(axis=0)
-        self.scale_ = or_one(np.sqrt(variances if self.scaling == "each" else variances.mean()))
-        super()._learn(X / self.scale_)
+        check_limits(24 * len(X) ** 2)  # three float64 copies of the kernel
         kernel = self._kernel(X)
         size = max(np.abs(kernel).max(), 1.0)  # LIBSVM keeps kernel values in float32
         machines = SVC(C=self.c * size, kernel="precomputed", max_iter=20_000)
@@ -110,18 +117,14 @@ class SVM(Classifier, kind="svm", label="Support vector machine"):
     def _batch_size(self) -> int:
         return int(np.clip(4_000_000 // len(self.classes_) ** 2, 1, 256))
 
-    def cost(self, job: Job) -> Cost:
-        operations, numbers, _ = super().cost(job)
-        training = job.train**2 * (job.features + 2000) + 1e5 * job.people**2
-        duels = 100 * job.test * job.people**2
-        return Cost(2 * operations + training + duels, 2 * numbers + 8 * job.train**2 + 1e7)
+    def show_score(self, score: float, referred: bool = False) -> str:
+        return f"{int(score)} duels won"
 
-    def explain(self, case: Case) -> Iterator[Exhibit]:
-        yield from super().explain(case)
+    def _explain_ranking(self, face: np.ndarray, case: Case) -> Iterator[Exhibit]:
         yield Exhibit(
             "The duels",
             "Every pair of people has a machine, which puts the face on one side of its boundary. "
             f"The person who wins most of their {len(self.classes_) - 1} duels is the answer.",
             r"f_{ab}(x) = \sum_i \alpha_i\, y_i\, K(x, x_i) + b",
-            self._bars(np.floor(self.decision_function(case.face[None])[0]), "Duels won"),
+            self._bars(np.floor(self.apply(face).scores[0]), "Duels won"),
         )

@@ -10,6 +10,7 @@ import numpy as np
 from cachetools import LRUCache
 
 T = TypeVar("T")
+_MISSING = object()
 
 
 def size_of(value: Any, seen: set[int] | None = None) -> int:
@@ -52,11 +53,15 @@ class Cache:
         with self._lock:
             self._values.clear()
 
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def peek(self, key: Hashable, default: Any) -> Any:
         with self._lock:
-            if key in self._values:
-                return self._values[key]
-        value = compute()
+            return self._values.get(key, default)
+
+    def put(self, key: Hashable, value: T) -> T:
         with self._lock, suppress(ValueError):  # too large to keep
             self._values[key] = value
         return value
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        value = self.peek(key, _MISSING)
+        return self.put(key, compute()) if value is _MISSING else value

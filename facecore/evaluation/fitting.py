@@ -1,26 +1,21 @@
-"""One split, stage by stage. Each stage is cached with the time that it really took."""
+"""The chain of stages on one split, with each stage cached beside the time that it really took."""
 
-import sys
-import time
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.base import clone
 
-from facecore.arrays import in_batches
 from facecore.classifiers.base import Outputs
 from facecore.data.faceset import FaceSet
 from facecore.evaluation.cache import Cache
-from facecore.experiment import Experiment
-from facecore.parts import Spec
-from facecore.projections.base import NoProjection
-from facecore.projections.spectrum import Spectrum, decompose
+from facecore.preprocessing import Corruption
+from facecore.preprocessing.corruptions import Clean
+from facecore.recogniser import Faces, Recogniser, chain, run_stage
+from facecore.resources import timed
+from facecore.spectrum import Spectrum, decompose
 from facecore.splits import Fold
-
-T = TypeVar("T")
-
-# The thread's own time does not count waiting for other visitors, but on Windows it is too coarse.
-clock = time.perf_counter if sys.platform == "win32" else time.thread_time
+from facecore.stage import Stage
 
 
 class Timings(NamedTuple):
@@ -29,13 +24,6 @@ class Timings(NamedTuple):
     extract: float = 0.0
     train: float = 0.0
     identify: float = 0.0
-
-
-class Features(NamedTuple):
-    train: np.ndarray
-    test: np.ndarray
-    seconds: np.ndarray  # as in Timings, up to and including this stage
-    notes: list[str]
 
 
 class Fit(NamedTuple):
@@ -48,122 +36,124 @@ class Fit(NamedTuple):
     notes: list[str]
 
 
-def timed(function: Callable[..., T], *args: Any) -> tuple[T, float]:
-    start = clock()
-    return function(*args), clock() - start
+class Step(NamedTuple):
+    """What a stage gave, and the seconds that it spent on the training and the test faces."""
+
+    faces: Faces
+    training: float
+    testing: float
+    notes: list[str]
 
 
-def key_of(spec: Spec, seed: int) -> tuple:
-    """All that decides what a part computes."""
-    params = spec.part.params
-    values = tuple(v for name, v in spec.values.items() if not params[name].live)
-    return spec.part, values, seed if spec.build().is_random else None
-
-
-class Descriptions:
-    """What `Recogniser.describe` gives for a set's faces, filled in as splits ask for them."""
-
-    def __init__(self, count: int, sample: np.ndarray) -> None:
-        self.rows = np.empty((count, *sample.shape[1:]), sample.dtype)
-        self.seconds = np.full(count, np.nan)
-
-    def take(
-        self, ids: np.ndarray, describe: Callable[[np.ndarray], tuple[np.ndarray, float]]
-    ) -> tuple[np.ndarray, float]:
-        missing = ids[np.isnan(self.seconds[ids])]
-        for start in range(0, len(missing), 256):
-            batch = missing[start : start + 256]
-            self.rows[batch], seconds = describe(batch)
-            self.seconds[batch] = seconds / len(batch)
-        return self.rows[ids], float(self.seconds[ids].sum())
+def timed_stage(stage: Stage, faces: Faces, decompose: Callable = decompose) -> Step:
+    trained, training = timed(run_stage, stage, Faces(faces.train, faces.labels), decompose)
+    tested, testing = timed(run_stage, stage, Faces(test=faces.test))
+    return Step(trained._replace(test=tested.test), training, testing, stage.notes_)
 
 
 class Fitting:
-    """One experiment's stages on one set of faces. Only training faces reach any `fit`."""
+    """A method and its test damage, on one set of faces."""
 
-    def __init__(self, experiment: Experiment, faces: FaceSet, cache: Cache) -> None:
-        self.faces, self.cache, self.seed = faces, cache, experiment.seed
-        self.experiment, self.model = experiment, experiment.build()
-        self.damage = key_of(experiment.corruption, self.seed)
-        stages = experiment.preprocessing, experiment.extractor
-        self.described_key = (faces.digest, *(key_of(stage, self.seed) for stage in stages))
-        self.later = tuple(
-            key_of(s, self.seed) for s in (experiment.projection, experiment.classifier)
-        )
+    def __init__(self, model: Recogniser, damage: Corruption, faces: FaceSet, cache: Cache) -> None:
+        self.model, self.damage, self.faces, self.cache = model, damage, faces, cache
+        self.stage_keys = tuple(stage.key for stage in model.stages)
+        self.unlearned = [stage.learns for stage in model.stages].index(True)
 
-    def key(self, fold: Fold, later_stages: int = 2) -> Hashable:
-        return self.described_key, fold.key, self.damage, self.later[:later_stages]
+    def key(self, fold: Fold, place: int = 3) -> Hashable:
+        """All that decides what the stage in that place gives.
+
+        Until a stage learns, a face's row is the same in every split, so the split is no part.
+        """
+        key = self.faces.digest, self.stage_keys[: place + 1], self.damage.key
+        return (*key, fold.key) if place >= self.unlearned else key
 
     def fit(self, fold: Fold) -> Fit:
-        return self.cache.get(self.key(fold), lambda: self._classified(fold))
+        return self.cache.get(self.key(fold), lambda: self._fit(fold))
 
-    def _labels(self, fold: Fold) -> np.ndarray:
-        # Names, not numbers, so that people stand in the same order as in `Recogniser.fit`.
-        return np.tile(self.faces.labels[fold.train], len(self.model.views))
+    def _fit(self, fold: Fold) -> Fit:
+        stages, steps = [clone(stage) for stage in self.model.stages], list[Step]()
 
-    def _classified(self, fold: Fold) -> Fit:
-        train, test, seconds, notes = self._projected(fold)
-        classifier = self.experiment.classifier.build(self.seed)
-        grid = self.model.grid(self.faces.images.shape[1:])
-        _, training = timed(classifier.fit, train, self._labels(fold), grid)
-        outputs, identifying = timed(classifier.outputs, test)
-        outputs.nearest[:] = np.tile(fold.train, len(self.model.views))[outputs.nearest]
-        timings = Timings(*np.add(seconds, (0, training, identifying)).tolist())
-        people = self.faces.person[outputs.nearest[0]]
-        return Fit(outputs, people, train.shape[1], timings, notes + classifier.notes_)
+        def run(stage: Stage, faces: Faces) -> Faces:
+            step = self._step(stage, len(steps), faces, fold)
+            steps.append(step._replace(faces=Faces()))
+            return step.faces
 
-    def _projected(self, fold: Fold) -> Features:
-        if isinstance(self.model.projection, NoProjection):
-            return self._extracted(fold)
-        return self.cache.get(self.key(fold, 1), lambda: self._project(fold))
+        outputs = chain(stages, self.entering(fold), run).among(fold.train)
+        seconds = dict.fromkeys(Timings._fields, 0.0)
+        for stage, step in zip(stages, steps):
+            seconds[stage.timed_as] += step.training
+            seconds["identify"] += step.testing
+        notes = [note for step in steps for note in step.notes]
+        people, features = self.faces.person[outputs.nearest[0]], np.prod(stages[-1].layout_)
+        return Fit(outputs, people, int(features), Timings(**seconds), notes)
 
-    def _project(self, fold: Fold) -> Features:
-        train, test, seconds, notes = self._extracted(fold)
-        saved = [0.0]
+    def entering(self, fold: Fold) -> Faces:
+        """A split's faces as they enter the chain. Only the test faces are damaged."""
+        images, train = self.faces.images, fold.train
+        key = self.faces.digest, self.damage.key
+        test, _ = self._by_face(key, fold.test, images[fold.test], self.damage.apply)
+        return Faces(images[train], self.faces.labels[train], test)
 
-        def shared(centred: np.ndarray) -> Spectrum:
-            key = "spectrum", self.described_key, fold.key
-            (spectrum, real), spent = timed(self.cache.get, key, lambda: timed(decompose, centred))
-            saved[0] = real - spent
-            return spectrum
+    def _step(self, stage: Stage, place: int, faces: Faces, fold: Fold) -> Step:
+        if place < self.unlearned:
+            return self._unlearned_step(stage, place, faces, fold)
+        if stage.does_nothing or place == len(self.stage_keys) - 1:  # `fit` keeps the last.
+            return timed_stage(stage, faces)
+        return self.cache.get(self.key(fold, place), lambda: self._learned_step(stage, faces))
 
-        projection = self.experiment.projection.build(self.seed)
-        train, training = timed(projection.fit_transform, train, self._labels(fold), shared)
-        test, identifying = timed(projection.transform, test)
-        seconds = np.add(seconds, (0, training + saved[0], identifying))
-        return Features(train, test, seconds, notes + projection.notes_)
+    def _learned_step(self, stage: Stage, faces: Faces) -> Step:
+        saved = []
 
-    def _extracted(self, fold: Fold) -> Features:
-        if not self.model.extractor.learns:
-            return self._described(fold)
-        return self.cache.get(self.key(fold, 0), lambda: self._extract(fold))
+        def shared(matrix: np.ndarray) -> Spectrum:
+            key = "spectrum", fingerprint(matrix)
+            (found, real), spent = timed(self.cache.get, key, lambda: timed(decompose, matrix))
+            saved.append(real - spent)
+            return Spectrum(found.values.copy(), found.coordinates.copy(order="K"))
 
-    def _extract(self, fold: Fold) -> Features:
-        train, test, seconds, _ = self._described(fold)
-        extractor = self.experiment.extractor.build(self.seed)
-        train, extracting = timed(extractor.fit_transform, train)
-        test, identifying = timed(in_batches, extractor.transform, test)
-        seconds = np.add(seconds, (extracting, 0, identifying))
-        return Features(train, test, seconds, getattr(extractor, "notes_", []))
+        step = timed_stage(stage, faces, shared)
+        return step._replace(training=step.training + sum(saved))
 
-    def _described(self, fold: Fold) -> Features:
-        views, seconds = zip(*(self._describe(fold.train, m, False) for m in self.model.views))
-        test, identifying = self._describe(
-            fold.test, False, self.experiment.corruption.kind != "none"
-        )
-        train = views[0] if len(views) == 1 else np.concatenate(views)
-        return Features(train, test, np.array([sum(seconds), 0, identifying]), [])
+    def _unlearned_step(self, stage: Stage, place: int, faces: Faces, fold: Fold) -> Step:
+        def apply(rows: np.ndarray, _: np.ndarray) -> np.ndarray:
+            return run_stage(stage, Faces(test=rows)).test
 
-    def _describe(self, ids: np.ndarray, mirrored: bool, damaged: bool) -> tuple[np.ndarray, float]:
-        def describe(batch: np.ndarray) -> tuple[np.ndarray, float]:
-            images = self.faces.images[batch]
-            images = (
-                self.experiment.corruption.build(self.seed).apply(images, batch)
-                if damaged
-                else images
-            )
-            return timed(self.model.describe, images, mirrored)
+        clean = self.faces.digest, self.stage_keys[: place + 1], Clean().key
+        # An altered copy of a face, such as its mirror image, is known by a number past the set's.
+        copies = np.arange(len(faces.train) // len(fold.train))
+        ids = np.add.outer(copies * len(self.faces), fold.train).ravel()
+        train, training = self._by_face(clean, ids, faces.train, apply)
+        test, testing = self._by_face(self.key(fold, place), fold.test, faces.test, apply)
+        return Step(Faces(train, faces.labels, test), training, testing, [])
 
-        key = self.described_key, mirrored, damaged and self.damage
-        table = self.cache.get(key, lambda: Descriptions(len(self.faces), describe(ids[:1])[0]))
-        return table.take(ids, describe)
+    def _by_face(
+        self, key: Hashable, ids: np.ndarray, rows: np.ndarray, function: Callable[..., Any]
+    ) -> tuple[np.ndarray, float]:
+        """`function(rows, ids)` and its seconds, computed only for the faces not met before."""
+        known: list[_Computed] = self.cache.peek(key, [])
+        new = ~np.isin(ids, np.concatenate([ids[:0], *(part.ids for part in known)]))
+        if new.any():
+            inputs = rows if new.all() else rows[new]
+            outputs, seconds = timed(function, inputs, ids[new])
+            known = [*known, _Computed(ids[new], outputs, seconds / len(outputs))]
+            if not np.may_share_memory(inputs, outputs):  # or there was nothing to compute
+                self.cache.put(key, known)
+            if new.all():
+                return outputs, seconds
+        result, seconds = np.empty((len(ids), *known[0].rows.shape[1:]), known[0].rows.dtype), 0.0
+        for part in known:
+            _, here, there = np.intersect1d(ids, part.ids, assume_unique=True, return_indices=True)
+            result[here] = part.rows[there]
+            seconds += len(here) * part.seconds_each
+        return result, seconds
+
+
+class _Computed(NamedTuple):
+    ids: np.ndarray
+    rows: np.ndarray
+    seconds_each: float
+
+
+def fingerprint(matrix: np.ndarray) -> Hashable:
+    """Tells matrices apart by their product with a fixed random vector, far quicker than a hash."""
+    probe = np.random.default_rng(0).random(matrix.shape[1], np.float32) + 1
+    return matrix.shape, matrix.dtype, hash((matrix @ probe).tobytes())

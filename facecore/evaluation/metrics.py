@@ -1,10 +1,54 @@
-"""Measures that need only likenesses and ranks. A face is accepted when above the threshold."""
+"""Measures that need only likenesses and ranks. A face is accepted when above the threshold.
 
-from typing import NamedTuple
+Verification compares each test face with each enrolled person, and counts those pairs. Open-set
+identification gives each face one name or none, and counts faces. The terms are ISO/IEC 19795's.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 FALSE_ACCEPT_RATES = np.unique(np.r_[0:0.01:0.001, 0.01:0.05:0.005, 0.05:1.001:0.01].round(3))
+
+
+def accuracy(records: np.ndarray) -> float:
+    """Rank 1 over enrolled people's faces, without rejection."""
+    return float(records["correct"].sum() / (~records["stranger"]).sum())
+
+
+def cmc(records: np.ndarray, people: int) -> np.ndarray:
+    """The share of enrolled people's faces whose person is among the first 1, 2, ... `people`."""
+    found = np.bincount(records["rank"], minlength=people + 1)[1:].cumsum()
+    return found / found[-1]
+
+
+def threshold_at(impostors: np.ndarray, rate: float | np.ndarray) -> np.ndarray:
+    """The lowest threshold that at most that share of the impostors exceeds."""
+    descending = np.append(np.sort(impostors)[::-1], [-np.inf])
+    return descending[np.floor(np.multiply(rate, len(impostors)) + 1e-9).astype(int)]
+
+
+def share_above(values: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    return 1 - np.searchsorted(np.sort(values), thresholds, side="right") / len(values)
+
+
+class Pairs(NamedTuple):
+    """The likeness of each test face to its own person, and to each other enrolled person."""
+
+    genuine: np.ndarray
+    impostor: np.ndarray
+
+
+def roc(pairs: Pairs) -> np.ndarray:
+    """The share of genuine pairs accepted when each of `FALSE_ACCEPT_RATES` of the others is."""
+    return share_above(pairs.genuine, threshold_at(pairs.impostor, FALSE_ACCEPT_RATES))
+
+
+def equal_error_rate(pairs: Pairs) -> float:
+    """Where the false match and false non-match rates cross, between the nearest thresholds."""
+    thresholds = np.append([-np.inf], np.union1d(*pairs))
+    missed = 1 - share_above(pairs.genuine, thresholds)
+    return float(np.interp(0, missed - share_above(pairs.impostor, thresholds), missed))
 
 
 class Counts(NamedTuple):
@@ -21,59 +65,43 @@ class Counts(NamedTuple):
         return self.right / (self.right + self.wrong + self.rejected)
 
 
-def genuine(records: np.ndarray) -> np.ndarray:
-    """Each enrolled person's face against that person."""
-    return records["own_likeness"][~records["stranger"]]
+def stranger_likeness(records: Any) -> np.ndarray:
+    """Each stranger's face against the person that it is taken for.
 
-
-def impostor(records: np.ndarray) -> np.ndarray:
-    """Each stranger against the person predicted.
-
-    Without strangers, each face plays one: against the most alike of the other people.
+    Without strangers, each face plays one: against the first choice among the other people.
     """
     strangers = records["stranger"]
     return records["likeness"][strangers] if strangers.any() else records["rival_likeness"]
 
 
-def threshold_at(impostors: np.ndarray, rate: float | np.ndarray) -> np.ndarray:
-    """The lowest threshold that at most that share of the impostors exceeds."""
-    descending = np.append(np.sort(impostors)[::-1], [-np.inf])
-    return descending[np.floor(np.multiply(rate, len(impostors)) + 1e-9).astype(int)]
+def open_set_curve(records: np.ndarray) -> np.ndarray:
+    """The share of enrolled faces named rightly, at each of `FALSE_ACCEPT_RATES` of strangers."""
+    named = np.where(records["correct"], records["likeness"], -np.inf)[~records["stranger"]]
+    return share_above(named, threshold_at(stranger_likeness(records), FALSE_ACCEPT_RATES))
 
 
-def share_above(values: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    return 1 - np.searchsorted(np.sort(values), thresholds, side="right") / len(values)
+def thresholds(records: np.ndarray, rate: float) -> np.ndarray:
+    """For each record, the threshold for a false-accept rate, set without that person's faces.
 
-
-def roc(records: np.ndarray) -> np.ndarray:
-    """The share of genuine faces accepted at each of `FALSE_ACCEPT_RATES`."""
-    return share_above(genuine(records), threshold_at(impostor(records), FALSE_ACCEPT_RATES))
-
-
-def equal_error_rate(records: np.ndarray) -> float:
-    """Where the false-accept and false-reject rates cross, between the nearest thresholds."""
-    right, wrong = genuine(records), impostor(records)
-    thresholds = np.append([-np.inf], np.union1d(right, wrong))
-    rejects, accepts = 1 - share_above(right, thresholds), share_above(wrong, thresholds)
-    return float(np.interp(0, rejects - accepts, rejects))
-
-
-def accepted(records: np.ndarray, rate: float) -> np.ndarray:
-    return records["likeness"] > threshold_at(impostor(records), rate)
+    A threshold that is read off the very strangers that it is then tried on would only repeat the
+    rate that was asked for.
+    """
+    result = np.empty(len(records))
+    fields = {name: records[name].copy() for name in ("stranger", "likeness", "rival_likeness")}
+    for person in np.unique(records["person"]):
+        own = records["person"] == person
+        others = {name: values[~own] for name, values in fields.items()}
+        impostors = stranger_likeness(others)
+        result[own] = threshold_at(impostors, rate) if len(impostors) else np.inf
+    return result
 
 
 def count(records: np.ndarray, passed: np.ndarray) -> Counts:
     known, correct = ~records["stranger"], records["correct"]
-    kinds = passed & correct, passed & known & ~correct, known & ~passed, passed & ~known
-    return Counts(*(int(kind.sum()) for kind in (*kinds, ~passed & ~known)))
-
-
-def accuracy(records: np.ndarray) -> float:
-    """Rank 1 over enrolled people's faces, without rejection."""
-    return float(records["correct"].sum() / (~records["stranger"]).sum())
-
-
-def cmc(records: np.ndarray, people: int) -> np.ndarray:
-    """The share of enrolled people's faces whose person is among the first 1, 2, ... `people`."""
-    found = np.bincount(records["rank"], minlength=people + 1)[1:].cumsum()
-    return found / found[-1]
+    return Counts(
+        right=int(np.sum(passed & correct)),
+        wrong=int(np.sum(passed & known & ~correct)),
+        rejected=int(np.sum(~passed & known)),
+        falsely_accepted=int(np.sum(passed & ~known)),
+        turned_away=int(np.sum(~passed & ~known)),
+    )

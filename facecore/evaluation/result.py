@@ -9,12 +9,13 @@ import pandas as pd
 from facecore.data.faceset import FaceSet
 from facecore.evaluation import metrics
 from facecore.evaluation.fitting import Timings
-from facecore.evaluation.statistics import corrected_interval, wilson
+from facecore.evaluation.statistics import clustered_interval, corrected_interval
 from facecore.evaluation.trial import Trial
 from facecore.experiment import Experiment
+from facecore.presets import describe
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """Accuracy is rank 1 without rejection, from 0 to 1, and a mean over splits."""
 
@@ -22,7 +23,15 @@ class Result:
     faces: FaceSet
     trials: tuple[Trial, ...]
 
-    @property
+    def __repr__(self) -> str:
+        low, high = self.interval
+        return (
+            f"<Result: {describe(self.experiment)} on {self.faces.name}: accuracy "
+            f"{self.accuracy:.2%} (95% interval {low:.1%} to {high:.1%}), {self.errors:,} of "
+            f"{self.tested:,} wrong>"
+        )
+
+    @cached_property
     def records(self) -> np.ndarray:
         """Every test face of every split, as `trial.RECORD`."""
         return np.concatenate([trial.records for trial in self.trials])
@@ -60,9 +69,12 @@ class Result:
 
     @cached_property
     def interval(self) -> tuple[float, float]:
-        """A 95% interval. Repeats reuse faces, so it is never narrower than their number allows."""
-        records = self.records
-        low, high = wilson(self.accuracy, len(np.unique(records["face"][~records["stranger"]])))
+        """A 95% interval, which allows for errors that cluster by person and for reused faces."""
+        records = self.records[~self.records["stranger"]]
+        _, first, face = np.unique(records["face"], return_index=True, return_inverse=True)
+        right = np.bincount(face, records["correct"]) / np.bincount(face)
+        low, high = clustered_interval(right, records["person"][first])
+        low, high = min(low, self.accuracy), max(high, self.accuracy)
         if len(self.rounds) < 2:
             return low, high
         lower, higher = corrected_interval(self.accuracies, self.test_share)
@@ -84,23 +96,69 @@ class Result:
 
     @property
     def cmc(self) -> np.ndarray:
-        people = max(trial.people for trial in self.trials)
+        people = max(len(trial.people) for trial in self.trials)
         return np.mean([metrics.cmc(records, people) for records in self.rounds], axis=0)
 
     @property
+    def pairs(self) -> list[metrics.Pairs]:
+        """For each of `rounds`, every test face against every enrolled person."""
+        pairs = [trial.pairs for trial in self.trials]
+        if len(self.rounds) < len(pairs):
+            return [metrics.Pairs(*map(np.concatenate, zip(*pairs)))]
+        return pairs
+
+    @cached_property
     def roc(self) -> np.ndarray:
-        return np.mean([metrics.roc(records) for records in self.rounds], axis=0)
+        """Verification: genuine pairs accepted, at each of `metrics.FALSE_ACCEPT_RATES`."""
+        return np.mean([metrics.roc(pairs) for pairs in self.pairs], axis=0)
+
+    @cached_property
+    def equal_error_rate(self) -> float:
+        return float(np.mean([metrics.equal_error_rate(pairs) for pairs in self.pairs]))
 
     @property
-    def equal_error_rate(self) -> float:
-        return float(np.mean([metrics.equal_error_rate(records) for records in self.rounds]))
+    def open_set_curve(self) -> np.ndarray:
+        """Identification: faces named rightly, at each of `metrics.FALSE_ACCEPT_RATES`."""
+        return np.mean([metrics.open_set_curve(records) for records in self.rounds], axis=0)
+
+    def thresholds(self, rate: float) -> np.ndarray:
+        """For each record, the threshold for a false-accept rate, set on other people's faces."""
+        return np.concatenate([metrics.thresholds(records, rate) for records in self.rounds])
 
     def accepted(self, rate: float) -> np.ndarray:
-        """For each record, whether it passes its split's threshold for a false-accept rate."""
-        return np.concatenate([metrics.accepted(records, rate) for records in self.rounds])
+        return self.records["likeness"] > self.thresholds(rate)
 
     def counts(self, rate: float) -> metrics.Counts:
         return metrics.count(self.records, self.accepted(rate))
+
+    @property
+    def mistakes(self) -> np.ndarray:
+        """Indices into the records, of enrolled people's faces that got another's name."""
+        return np.flatnonzero(~self.records["correct"] & ~self.records["stranger"])
+
+    @property
+    def close_calls(self) -> np.ndarray:
+        """Indices of the right answers, from the smallest lead in score and then in likeness."""
+        records = self.records
+        leads = [records[f"own_{by}"] - records[f"rival_{by}"] for by in ("likeness", "score")]
+        order = np.lexsort(leads)
+        return order[records["correct"][order]]
+
+    def as_tested(self, faces: np.ndarray) -> np.ndarray:
+        """These faces of the set, with the damage that they were tested under."""
+        damage = self.experiment.corruption.build(self.experiment.seed)
+        return damage.apply(self.faces.images[faces], faces)
+
+    def record_of(self, face: int, split: int) -> np.void | None:
+        """A face's verdict in a split, counted from 0; None if it was not tested there."""
+        records = self.trials[split].records
+        return next(iter(records[records["face"] == face]), None)
+
+    def telling_split(self, face: int) -> int:
+        """The first split that got a face wrong, or else that tested it, or else the first."""
+        tests = self.records["face"] == face
+        wrong = tests & ~self.records["correct"]
+        return int(self.split_of[np.argmax(wrong if wrong.any() else tests)])
 
     @property
     def notes(self) -> list[str]:
@@ -111,9 +169,10 @@ class Result:
         in_use = faces.person < (people.count or len(faces.people)) + people.strangers
         untested = faces.people[np.setdiff1d(faces.person[in_use], records["person"])]
         if len(untested):
-            names = ", ".join(untested)
+            names = ", ".join(map(str, untested))
             notes.append(f"Too few images for this split, so never tested: {names}.")
-        if copies := np.count_nonzero(in_use & ~faces.distinct):
+        copies = np.count_nonzero(in_use & ~faces.distinct)
+        if copies and not self.experiment.split.build().keep_copies:
             notes.append(
                 f"Copies of another image are left out ({copies} here), so that no picture is both "
                 "trained and tested on."

@@ -1,4 +1,4 @@
-"""The one loop that runs experiments, a split at a time."""
+"""Running an experiment, a split at a time."""
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
@@ -9,14 +9,21 @@ from facecore.data.faceset import FaceSet
 from facecore.data.orl import load_orl
 from facecore.errors import InputError
 from facecore.evaluation.cache import Cache
-from facecore.evaluation.estimate import Estimate, estimate
-from facecore.evaluation.fitting import Fitting, key_of
+from facecore.evaluation.estimate import Estimate, Needs, measure
+from facecore.evaluation.fitting import Fitting
 from facecore.evaluation.result import Result
-from facecore.evaluation.trial import Trial, judge
+from facecore.evaluation.trial import Trial, judge, trial_bytes
 from facecore.experiment import Experiment
 from facecore.splits import Fold, make_folds
 
 Call = Callable[[Callable[[], Any]], Any]
+"""Does a piece of real work. A server passes one that queues it, and limits what it may use."""
+
+JUDGING = 0.001  # seconds a split
+
+
+def at_once(work: Callable[[], Any]) -> Any:
+    return work()
 
 
 @dataclass
@@ -31,39 +38,12 @@ class Runner:
     work: Cache = field(default_factory=lambda: Cache(400 * 2**20))
     verdicts: Cache = field(default_factory=lambda: Cache(100 * 2**20))
 
-    def folds(self, experiment: Experiment) -> list[Fold]:
-        people, split, seed = experiment.people, experiment.split, experiment.seed
-        return self.work.get(
-            (self.faces.digest, people, key_of(split, seed)),
-            lambda: make_folds(self.faces, people.build(), split.build(seed)),
-        )
+    def run(self, experiment: Experiment) -> Result:
+        return Result(experiment, self.faces, tuple(self.trials(experiment)))
 
-    def estimate(self, experiment: Experiment, planned: set[Hashable] | None = None) -> Estimate:
-        """What is still to be spent. Fits in `planned` count as done, and this one's join them."""
-        fitting, folds = Fitting(experiment, self.faces, self.work), self.folds(experiment)
-        planned = set() if planned is None else planned
-        keys = {fitting.key(fold) for fold in folds} - planned
-        left = [
-            k
-            for k in keys
-            if k not in self.work and (k, experiment.classifier) not in self.verdicts
-        ]
-        planned.update(left)
-        return estimate(experiment, self.faces, folds, len(left))
-
-    def batch(self, experiment: Experiment) -> Hashable:
-        """Experiments with equal batches should go split by split together.
-
-        They share each split's decomposition, and there are too many of those to keep.
-        """
-        folds = self.folds(experiment)
-        if 4 * len(folds) * len(folds[0].train) ** 2 < 20 * 2**20:
-            return experiment
-        return Fitting(experiment, self.faces, self.work).described_key, folds[0].key
-
-    def trials(self, experiment: Experiment, call: Call = lambda work: work()) -> Iterator[Trial]:
-        """Each split's verdicts. Real fits go through `call`, so that a server can queue them."""
-        fitting = Fitting(experiment, self.faces, self.work)
+    def trials(self, experiment: Experiment, call: Call = at_once) -> Iterator[Trial]:
+        """Each split's verdicts."""
+        fitting = self.fitting(experiment)
 
         def compute(fold: Fold) -> Trial:
             fitted = fitting.key(fold) in self.work
@@ -71,11 +51,54 @@ class Runner:
             return judge(fit, fitting.model.classifier, self.faces, fold)
 
         for fold in self.folds(experiment):
-            key = fitting.key(fold), experiment.classifier
-            yield self.verdicts.get(key, partial(compute, fold))
+            yield self.verdicts.get(_verdict_key(fitting, fold), partial(compute, fold))
 
-    def run(self, experiment: Experiment) -> Result:
-        return Result(experiment, self.faces, tuple(self.trials(experiment)))
+    def folds(self, experiment: Experiment) -> list[Fold]:
+        people, split = experiment.people.build(), experiment.split.build(experiment.seed)
+        key = self.faces.key, people.key, split.key
+        return self.work.get(key, lambda: make_folds(self.faces, people, split))
+
+    def fitting(self, experiment: Experiment) -> Fitting:
+        damage = experiment.corruption.build(experiment.seed)
+        return Fitting(experiment.build(), damage, self.faces, self.work)
+
+    def needs(self, experiment: Experiment, call: Call = at_once) -> Needs:
+        """What one fit takes. The sample that tells is timed once for a method and its sizes."""
+        model, fold = experiment.build(seed=0), self.folds(experiment)[0]
+        stages = tuple(stage.key for stage in model.stages)
+        key = "needs", self.faces.digest, stages, len(fold.train), len(fold.test)
+        return self.verdicts.get(key, lambda: call(partial(measure, model, self.faces, fold)))
+
+    def estimate(
+        self,
+        experiment: Experiment,
+        planned: set[Hashable] | None = None,
+        needs: Callable[[Experiment], Needs] | None = None,
+    ) -> Estimate:
+        """What is still to be spent. Stages in `planned` count as done, and this one's join it."""
+        fitting, folds = self.fitting(experiment), self.folds(experiment)
+        planned = set() if planned is None else planned
+        results = len(folds) * trial_bytes(len(folds[0].test), len(self.faces.people))
+        left = [
+            fold
+            for fold in folds
+            if _verdict_key(fitting, fold) not in self.verdicts
+            and fitting.key(fold) not in self.work
+            and fitting.key(fold) not in planned
+        ]
+        if not left:
+            return Estimate(results=results)
+        one, seconds = (needs or self.needs)(experiment), JUDGING * len(left)
+        for place, each in enumerate(one.seconds):
+            keys = {fitting.key(fold, place) for fold in left} - planned
+            seconds += each * sum(key not in self.work for key in keys)
+            planned.update(keys)
+        return Estimate(float(seconds), float(one.seconds.sum()), one.memory, results)
+
+
+def _verdict_key(fitting: Fitting, fold: Fold) -> Hashable:
+    """A fit's key leaves out the classifier's thresholds, on which its verdicts depend."""
+    return fitting.key(fold), tuple(fitting.model.classifier.values.values())
 
 
 def run(experiment: Experiment, faces: FaceSet | None = None) -> Result:

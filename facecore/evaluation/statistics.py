@@ -3,14 +3,36 @@
 import numpy as np
 from scipy.special import bdtr, stdtr, stdtrit
 
+USUAL_CORRELATION, PRIOR = 0.3, 4
+"""How alike two of a person's faces usually fare, and as how many errors' evidence that counts."""
 
-def wilson(share: float, count: int) -> tuple[float, float]:
-    """Wilson's 95% interval for a share of `count` independent cases."""
-    z = 1.959964
+
+def wilson(share: float, count: float, z: float = 1.959964) -> tuple[float, float]:
+    """Wilson's interval for a share of `count` independent cases; by default at 95%."""
     centre = share + z**2 / (2 * count)
     half = z * np.sqrt(share * (1 - share) / count + z**2 / (4 * count**2))
     low, high = np.clip(np.array([centre - half, centre + half]) / (1 + z**2 / count), 0, 1)
     return min(float(low), share), max(float(high), share)
+
+
+def clustered_interval(right: np.ndarray, person: np.ndarray) -> tuple[float, float]:
+    """A 95% interval for the mean of `right`, from 0 to 1 for each face, over people like these.
+
+    One person's faces tend to fail together, so they count as fewer independent cases: their number
+    over the design effect (Kish, 1965), which is the variance between people over the variance that
+    independent faces would have. Wilson's interval then takes that count, and Student's t for the
+    number of people, after Korn and Graubard (1998).
+    """
+    _, person, faces = np.unique(person, return_inverse=True, return_counts=True)
+    share, people = float(right.mean()), len(faces)
+    deviations = np.bincount(person, right) - share * faces
+    between = (deviations**2).sum() * people / max(people - 1, 1)
+    independent = len(right) * share * (1 - share)
+    # Few errors, or few people, tell little of the clustering. So it leans on the usual effect.
+    usual = 1 + USUAL_CORRELATION * ((faces**2).sum() / len(right) - 1)
+    evidence = min(independent / usual, people - 1)
+    effect = (evidence * between / max(independent, 1e-12) + PRIOR * usual) / (evidence + PRIOR)
+    return wilson(share, len(right) / max(effect, 1), float(stdtrit(people - 1 + PRIOR, 0.975)))
 
 
 def corrected_error(values: np.ndarray, test_share: float) -> float:

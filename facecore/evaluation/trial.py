@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facecore.classifiers.base import Classifier, Fusion
+from facecore.classifiers.base import Classifier
 from facecore.data.faceset import FaceSet
 from facecore.evaluation.fitting import Fit, Timings
+from facecore.evaluation.metrics import Pairs
 from facecore.splits import Fold
 
 # One record for each test face. Faces and people are indices into the set.
@@ -18,11 +19,14 @@ RECORD = np.dtype(
         ("predicted", "i4"),
         ("correct", "?"),
         ("rank", "i4"),  # of the right person, from 1; 0 for a stranger
-        ("likeness", "f4"),  # to the predicted person, and that person's nearest face
+        ("score", "f4"),  # of the predicted person; the likeness to them; their nearest face
+        ("likeness", "f4"),
         ("match", "i4"),
-        ("own_likeness", "f4"),  # to the right person; meaningless for a stranger
+        ("own_score", "f4"),  # the same for the right person; meaningless for a stranger
+        ("own_likeness", "f4"),
         ("own_match", "i4"),
-        ("rival_likeness", "f4"),  # to the most alike of the wrong people
+        ("rival_score", "f4"),  # and for the first choice among the wrong people
+        ("rival_likeness", "f4"),
         ("rival_match", "i4"),
         ("referred", "?"),  # in a fusion: whether the second member decided
         ("first_correct", "?"),  # and whether the first alone was right
@@ -31,34 +35,49 @@ RECORD = np.dtype(
 
 
 class Trial(NamedTuple):
-    """One split's verdicts, with the sizes of what was trained."""
+    """One split's verdicts, with the sizes of what was trained.
+
+    people: the enrolled, as indices into the set's. likeness: (records, people).
+    """
 
     records: np.ndarray
-    people: int
+    people: np.ndarray
+    likeness: np.ndarray
     train: int
     features: int
     timings: Timings
     notes: list[str]
+
+    @property
+    def pairs(self) -> Pairs:
+        is_own = self.records["person"][:, None] == self.people
+        return Pairs(self.likeness[is_own], self.likeness[~is_own])
+
+
+def trial_bytes(tests: int, people: int) -> int:
+    return 2000 + tests * (RECORD.itemsize + 4 * people)
 
 
 def judge(fit: Fit, classifier: Classifier, faces: FaceSet, fold: Fold) -> Trial:
     outputs, each = classifier.decide(fit.outputs), np.arange(len(fold.test))
     is_own = faces.person[fold.test, None] == fit.people
     known, own, best = is_own.any(axis=1), is_own.argmax(axis=1), outputs.scores.argmax(axis=1)
-    rival = np.where(is_own, -np.inf, outputs.likeness).argmax(axis=1)
+    rival = np.where(is_own, -np.inf, outputs.scores).argmax(axis=1)
 
     records = np.zeros(len(each), RECORD)
     records["face"], records["person"] = fold.test, faces.person[fold.test]
     records["stranger"], records["predicted"] = ~known, fit.people[best]
     records["correct"] = is_own[each, best]
-    records["rank"] = known * _rank(outputs.scores, own)
+    records["rank"] = np.where(known, _rank(outputs.scores, own), 0)
     for prefix, column in (("", best), ("own_", own), ("rival_", rival)):
+        records[prefix + "score"] = outputs.scores[each, column]
         records[prefix + "likeness"] = outputs.likeness[each, column]
         records[prefix + "match"] = outputs.nearest[each, column]
-    if isinstance(classifier, Fusion):
-        records["referred"] = classifier.referred(outputs)
+    if "referred" in outputs.members:
+        records["referred"] = outputs.members["referred"]
         records["first_correct"] = is_own[each, outputs.members["first"].argmax(axis=1)]
-    return Trial(records, len(fit.people), len(fold.train), fit.features, fit.timings, fit.notes)
+    sizes = len(fold.train), fit.features
+    return Trial(records, fit.people, outputs.likeness, *sizes, fit.timings, fit.notes)
 
 
 def _rank(scores: np.ndarray, column: np.ndarray) -> np.ndarray:

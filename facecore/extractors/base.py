@@ -1,51 +1,52 @@
-"""What extractors share: (n, h, w) images in, (n, d) features out."""
+"""What extractors share: (n, h, w) images in, features out."""
 
-from collections.abc import Iterator
-from math import prod
-from typing import ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
 
-from facecore.arrays import in_batches
-from facecore.exhibits import Case, Exhibit
-from facecore.parts import Cost, Job, Part
+from facecore.arrays import flat, in_batches
+from facecore.resources import one_thread
+from facecore.spectrum import Decompose
+from facecore.stage import Stage
 
 
-class Extractor(TransformerMixin, Part):
-    """Subclasses write `_extract`. One that learns also writes `fit` and `cost`.
+class Extractor(TransformerMixin, Stage):
+    """Subclasses write `_extract`. One that learns from the training faces also writes `_learn`."""
 
-    Features of an extractor that does not learn are computed once, and shared between splits.
-    """
+    section = "extractor"
+    timed_as = "extract"
 
-    learns: ClassVar[bool] = False
-    operations_per_pixel: ClassVar[float] = 300
-
-    def fit(self, images: np.ndarray, y: object = None) -> Self:
-        return self
-
-    def transform(self, images: np.ndarray) -> np.ndarray:
-        def flat(batch: np.ndarray) -> np.ndarray:
-            return self._extract(batch).reshape(len(batch), -1).astype(np.float32, copy=False)
-
-        images = np.asarray(images)
-        return in_batches(flat, images, self._batch_size(images[0].size))
+    def _learn(self, images: np.ndarray, y: Any) -> Any:
+        """Keep what is learned in attributes whose names end in `_`."""
 
     def _extract(self, images: np.ndarray) -> np.ndarray:
-        """(n, ...) features of a batch. The shape (n, rows, columns, channels) declares a grid."""
-        raise NotImplementedError
+        """A batch's features: (n, d), (n, h, w) pictures or an (n, rows, columns, depth) grid."""
+        raise self.fault("must have a method `_extract(self, images)`")
 
     def _batch_size(self, pixels: int) -> int:
         return max(1, 100_000 // pixels)  # scratch arrays stay in the processor's cache
 
-    def layout(self, shape: tuple[int, ...]) -> tuple[int, ...]:
-        """One face's features: (h, w) is a picture, and (rows, columns, channels) a grid."""
-        return self._extract(np.zeros((1, *shape), np.uint8)).shape[1:]
+    @property
+    def learns(self) -> bool:
+        return type(self)._learn is not Extractor._learn or type(self).fit is not Extractor.fit
 
-    def cost(self, job: Job) -> Cost:
-        layout = self.layout(job.shape)
-        operations = job.faces * job.features * self.operations_per_pixel
-        return Cost(operations, 2 * job.faces * prod(layout), layout)
+    def train(self, X: np.ndarray, y: np.ndarray, decompose: Decompose) -> np.ndarray:
+        self.fit(X, y)
+        return self.apply(X)
 
-    def explain(self, case: Case) -> Iterator[Exhibit]:
-        return iter(())
+    @one_thread
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        def extract(batch: np.ndarray) -> np.ndarray:
+            return self.checked(self._extract(batch), len(batch)).astype(np.float32, copy=False)
+
+        return in_batches(extract, X, self._batch_size(X[0].size))
+
+    @one_thread
+    def fit(self, images: np.ndarray, y: Any = None) -> Self:
+        self.start_fit()
+        self._learn(np.asarray(images), y)
+        return self
+
+    def transform(self, images: np.ndarray) -> np.ndarray:
+        return flat(self.apply(np.asarray(images)))

@@ -50,7 +50,8 @@ class BlockDCT(Extractor, kind="dct", label="Block DCT"):
         4,
         "Low-pass size",
         "The side of the top-left square of coefficients that makes the low-pass image.",
-        *(2, 8),
+        low=2,
+        high=8,
         when=("statistics", (True,)),
     )
 
@@ -81,6 +82,8 @@ class BlockDCT(Extractor, kind="dct", label="Block DCT"):
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
         order = zigzag(self.block)[:16]
+        captions = [f"No. {i + 1} (kept)" for i in range(self.coefficients)]
+        captions += [f"No. {i + 1}" for i in range(self.coefficients, len(order))]
         yield Exhibit(
             "The zig-zag",
             "The DCT writes each block as a weighted sum of these patterns, here in zig-zag order "
@@ -89,7 +92,7 @@ class BlockDCT(Extractor, kind="dct", label="Block DCT"):
             r"\cos\frac{(2x+1)u\pi}{2N} \cos\frac{(2y+1)v\pi}{2N}",
             Pictures(
                 basis(self.block)[order].reshape(-1, self.block, self.block).round(9),
-                [f"No. {i + 1}" + " (kept)" * (i < self.coefficients) for i in range(len(order))],
+                captions,
             ),
         )
         if self.statistics:
@@ -104,12 +107,11 @@ class BlockDCT(Extractor, kind="dct", label="Block DCT"):
                 Pictures([case.face, tile(small)], ["The face", "Low-pass"]),
             )
         names = [f"Coefficient {i + 1}" for i in range(self.coefficients)]
+        if self.statistics:
+            names += ["Mean", "Entropy", "Variance"]
         yield Exhibit(
             "The feature maps",
             "Each map has one value for each block. Together they are the face's features.",
             "",
-            Pictures(
-                np.moveaxis(self._extract(case.face[None])[0], -1, 0),
-                names + ["Mean", "Entropy", "Variance"] * self.statistics,
-            ),
+            Pictures(np.moveaxis(self._extract(case.face[None])[0], -1, 0), names),
         )

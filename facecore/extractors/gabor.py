@@ -1,15 +1,17 @@
 """Gabor wavelets: waves under Gaussian windows, at several scales and orientations."""
 
 from collections.abc import Iterator
+from math import ceil
 from threading import Lock
 
 import numpy as np
 from cachetools import LRUCache, cached
 
+from facecore.arrays import or_one, to_grey_levels
 from facecore.errors import InputError
 from facecore.exhibits import Case, Exhibit, Pictures, tile
 from facecore.extractors.base import Extractor
-from facecore.parts import Cost, Job, param
+from facecore.parts import param
 
 
 def wave_numbers(scales: int) -> np.ndarray:
@@ -88,52 +90,16 @@ class Bank(Extractor):
     cell: int = param(1, "Cell size", "Samples are averaged over squares of this side.", 1, 8)
 
     def _responses(self, images: np.ndarray) -> np.ndarray:
-        self._cells(images.shape[1:])
-        return responses(images, self.scales, self.orientations, self.stride)
-
-    def _cells(self, shape: tuple[int, ...]) -> tuple[int, int]:
-        """The rows and columns of cells in an image of that shape."""
-        rows, columns = (-(-side // self.stride) // self.cell for side in shape)
-        if not rows * columns:
+        if ceil(min(images.shape[1:]) / self.stride) < self.cell:
             raise InputError("The images are smaller than one Gabor cell. Enlarge them.")
-        return rows, columns
+        return responses(images, self.scales, self.orientations, self.stride)
 
     def _batch_size(self, pixels: int) -> int:
         samples = pixels * self.scales * self.orientations / self.stride**2
         return int(np.clip(300_000 / samples, 1, 64))
 
-    def _filtering(self, job: Job) -> float:
-        per_sample = 2 * job.shape[1] * self.stride + 4 * job.shape[0] + 200
-        samples = job.features / self.stride**2
-        return job.faces * self.scales * self.orientations * samples * per_sample
-
     def explain(self, case: Case) -> Iterator[Exhibit]:
-        waves = wave_numbers(self.scales)
-        side = len(taps(waves[-1], 0))
-        kernels = np.array(
-            [[_framed(kernel(k, a).real, side) for a in angles(self.orientations)] for k in waves]
-        )
-        yield Exhibit(
-            "The Gabor kernels",
-            "Each filter is a wave under a bell-shaped window, and answers to stripes and edges of "
-            "its own width (down) and direction (across). These are the real parts.",
-            r"\psi(z) = e^{-|z|^2 / 2\sigma^2}\,\big(e^{\,i\,k \cdot z} - c\big)"
-            r"\qquad \sigma = \pi / |k|",
-            Pictures([tile(kernels)], ["Scales by orientations"], large=True),
-        )
-        maps = np.abs(responses(case.face[None], self.scales, self.orientations))
-        maps = maps.reshape(self.scales, self.orientations, *case.face.shape)
-        yield Exhibit(
-            "The responses",
-            "How strongly each filter answers at each place. The amplitude changes slowly when the "
-            "face shifts, and not at all when it is evenly brighter.",
-            r"A = |I * \psi|",
-            Pictures([tile(maps)], ["Amplitudes, scales by orientations"], large=True),
-        )
-
-
-def _framed(kernel: np.ndarray, side: int) -> np.ndarray:
-    return np.pad(kernel / np.abs(kernel).max(), (side - len(kernel)) // 2)
+        return _bank_exhibits(case.face, self.scales, self.orientations)
 
 
 class Gabor(Bank, kind="gabor", label="Gabor"):
@@ -152,8 +118,35 @@ class Gabor(Bank, kind="gabor", label="Gabor"):
             features /= lengths + lengths.mean(axis=(0, 2), keepdims=True) + np.float32(1e-6)
         return features.transpose(2, 1, 3, 0)
 
-    def layout(self, shape: tuple[int, ...]) -> tuple[int, ...]:
-        return (*self._cells(shape), self.scales * self.orientations)
 
-    def cost(self, job: Job) -> Cost:
-        return super().cost(job)._replace(operations=self._filtering(job))
+def _bank_exhibits(face: np.ndarray, scales: int, orientations: int) -> Iterator[Exhibit]:
+    waves = wave_numbers(scales)
+    side = len(taps(waves[-1], 0))
+    kernels = np.array(
+        [[_framed(kernel(k, a).real, side) for a in angles(orientations)] for k in waves]
+    )
+    yield Exhibit(
+        "The Gabor kernels",
+        "Each filter is a wave under a bell-shaped window, and answers to stripes and edges of "
+        "its own width (down) and direction (across). These are the real parts.",
+        r"\psi(z) = e^{-|z|^2 / 2\sigma^2}\,\big(e^{\,i\,k \cdot z} - c\big)"
+        r"\qquad \sigma = \pi / |k|",
+        Pictures([tile(kernels)], ["Scales by orientations"], large=True),
+    )
+    maps = np.abs(responses(face[None], scales, orientations))
+    maps = maps.reshape(scales, orientations, *face.shape)
+    # Fine filters answer weakly, and a few edges strongly: each scale gets its own white.
+    white = or_one(np.quantile(maps, 0.98, axis=(1, 2, 3), keepdims=True))
+    sheet = to_grey_levels(255 * np.sqrt(tile(maps / white)))
+    yield Exhibit(
+        "The responses",
+        "How strongly each filter answers at each place. The amplitude changes slowly when the "
+        "face shifts, and not at all when it is evenly brighter. "
+        "Each row is brightened on its own.",
+        r"A = |I * \psi|",
+        Pictures([sheet], ["Amplitudes, scales by orientations"], large=True),
+    )
+
+
+def _framed(kernel: np.ndarray, side: int) -> np.ndarray:
+    return np.pad(kernel / np.abs(kernel).max(), (side - len(kernel)) // 2)

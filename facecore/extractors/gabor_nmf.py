@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Self
+from typing import Any
 
 import numpy as np
 
@@ -11,15 +11,14 @@ from facecore.exhibits import Case, Exhibit, Pictures, tile
 from facecore.extractors.gabor import Bank, pooled
 from facecore.extractors.nmf import NMF
 from facecore.extractors.two_d_pca import TwoDPCA
-from facecore.parts import Cost, Job, like, param
+from facecore.parts import like, param
+from facecore.spectrum import Decompose
 
 WITH_NMF = ("factorise", (True,))
 
 
 class GaborNMF(Bank, kind="gabor-nmf", label="Gabor + NMF + 2DPCA"):
     """Gabor responses, rebuilt from their NMF parts, then compressed by 2DPCA."""
-
-    learns = True
 
     scales: int = like(Bank, "scales", 5)
     orientations: int = like(Bank, "orientations", 8)
@@ -45,28 +44,24 @@ class GaborNMF(Bank, kind="gabor-nmf", label="Gabor + NMF + 2DPCA"):
 
     @property
     def is_random(self) -> bool:
-        return self.factorise and self._nmf().is_random
+        return self.factorise and self.member(NMF).is_random
 
-    def _nmf(self) -> NMF:
-        return NMF(self.rank, self.iterations, self.start, self.sparsity, self.random_state)
-
-    def _two_d_pca(self) -> TwoDPCA:
-        return TwoDPCA(self.keep, self.energy, self.axes)
-
-    def fit(self, images: np.ndarray, y: object = None) -> Self:
-        self.fit_transform(images)
-        return self
-
-    def fit_transform(self, images: np.ndarray, y: object = None) -> np.ndarray:
+    def _learn(self, images: np.ndarray, y: Any) -> np.ndarray:
         sheets = self._sheets(images)
-        self.nmfs_ = [self._nmf().fit(sheet) for sheet in sheets if self.factorise]
-        self.notes_ = [note for nmf in self.nmfs_ for note in nmf.notes_]
+        self.nmfs_ = [self.member(NMF).fit(sheet) for sheet in sheets if self.factorise]
+        self.notes_ += [note for nmf in self.nmfs_ for note in nmf.notes_]
         sheets = self._rebuilt(sheets)
-        self.pcas_ = [self._two_d_pca().fit(sheet) for sheet in sheets]
+        self.pcas_ = [self.member(TwoDPCA).fit(sheet) for sheet in sheets]
         return self._compressed(sheets)
 
-    def transform(self, images: np.ndarray) -> np.ndarray:
-        return in_batches(lambda some: self._compressed(self._rebuilt(self._sheets(some))), images)
+    def train(self, X: np.ndarray, y: np.ndarray, decompose: Decompose) -> np.ndarray:
+        return self._learn(X, y)  # which has filtered the faces already
+
+    def _extract(self, images: np.ndarray) -> np.ndarray:
+        return self._compressed(self._rebuilt(self._sheets(images)))
+
+    def _batch_size(self, pixels: int) -> int:
+        return 256
 
     def _sheets(self, images: np.ndarray) -> list[np.ndarray]:
         """|real| and |imaginary| responses, each face's maps tiled into one matrix."""
@@ -79,7 +74,8 @@ class GaborNMF(Bank, kind="gabor-nmf", label="Gabor + NMF + 2DPCA"):
             maps = maps.reshape(2, self.scales, self.orientations, *maps.shape[2:])
             return tile(np.moveaxis(maps, 4, 0))
 
-        return list(in_batches(both, images, self._batch_size(images[0].size)).swapaxes(0, 1))
+        size = super()._batch_size(images[0].size)
+        return list(in_batches(both, images, size).swapaxes(0, 1))
 
     def _rebuilt(self, sheets: list[np.ndarray]) -> list[np.ndarray]:
         # Amplitude and phase, turned back to Cartesian form, are the pair itself.
@@ -90,20 +86,6 @@ class GaborNMF(Bank, kind="gabor-nmf", label="Gabor + NMF + 2DPCA"):
 
     def _compressed(self, sheets: list[np.ndarray]) -> np.ndarray:
         return np.hstack([pca.transform(sheet) for pca, sheet in zip(self.pcas_, sheets)])
-
-    def layout(self, shape: tuple[int, ...]) -> tuple[int, ...]:
-        return (sum(pca.layout(shape)[0] for pca in self.pcas_),)
-
-    def cost(self, job: Job) -> Cost:
-        rows, columns = self._cells(job.shape)
-        sheet = job._replace(shape=(rows * self.scales, columns * self.orientations))
-        nmf = self._nmf().cost(sheet) if self.factorise else Cost(0, 0)
-        pca = self._two_d_pca().cost(sheet)
-        return Cost(
-            self._filtering(job) + 2 * (nmf.operations + pca.operations),
-            4 * job.train * sheet.features + max(nmf.numbers, pca.numbers),
-            (2 * pca.shape[0],),
-        )
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
         yield from super().explain(case)

@@ -1,15 +1,16 @@
 """Non-negative matrix factorisation by Kullback-Leibler updates (Lee and Seung, 1999)."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import Any
 
 import numpy as np
 
-from facecore.arrays import TINY
+from facecore.arrays import TINY, flat
 from facecore.exhibits import Case, Exhibit, Pictures
 from facecore.extractors.base import Extractor
-from facecore.parts import Cost, Job, param
-from facecore.projections.spectrum import decompose
+from facecore.parts import param
+from facecore.resources import check_limits
+from facecore.spectrum import decompose
 
 FLOOR = np.float32(1e-9)  # a factor at 0 could never grow, and near 0 the processor crawls
 
@@ -44,8 +45,6 @@ def normalised(codes: np.ndarray, parts: np.ndarray) -> tuple[np.ndarray, np.nda
 class NMF(Extractor, kind="nmf", label="NMF"):
     """Writes each face as a sum of learned parts, none of them negative."""
 
-    learns = True
-
     rank: int = param(80, "NMF parts", "How many parts are learned.", 2, 200)
     iterations: int = param(60, "NMF iterations", "Rounds of multiplicative updates.", 5, 500, 5)
     start: str = param(
@@ -63,18 +62,19 @@ class NMF(Extractor, kind="nmf", label="NMF"):
     def is_random(self) -> bool:
         return self.start == "random"
 
-    def fit(self, images: np.ndarray, y: object = None) -> Self:
-        data = np.reshape(images, (len(images), -1)).astype(np.float32)
+    def _learn(self, images: np.ndarray, y: Any) -> None:
+        data = flat(images).astype(np.float32)
+        check_limits(3 * data.nbytes + 8 * self.rank * data[0].nbytes)
         codes, parts = normalised(*self._start(data))
         for _ in range(self.iterations):
+            check_limits()
             codes = self._improve(data, codes, parts)
             parts *= codes.T @ ratio(data, codes, parts) / codes.sum(axis=0)[:, None]
             codes, parts = normalised(codes, np.maximum(parts, FLOOR, out=parts))
         self.parts_ = parts
         self.inverse_ = np.linalg.pinv(parts.astype(np.float64) @ parts.T, 1e-7) @ parts
-        short = len(parts) < self.rank
-        self.notes_ = [f"The training images allow only {len(parts)} NMF parts."] * short
-        return self
+        if len(parts) < self.rank:
+            self.notes_.append(f"The training images allow only {len(parts)} NMF parts.")
 
     def _start(self, data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self.start == "nndsvd":
@@ -94,7 +94,7 @@ class NMF(Extractor, kind="nmf", label="NMF"):
 
     def _extract(self, images: np.ndarray) -> np.ndarray:
         """Encode on the fixed parts. Starting from least squares saves most of the rounds."""
-        data = images.reshape(len(images), -1).astype(np.float32)
+        data = flat(images).astype(np.float32)
         codes = (data @ self.inverse_.T).astype(np.float32)
         codes = np.maximum(codes, 0.05 * np.abs(codes).mean(axis=1, keepdims=True) + FLOOR)
         for _ in range(max(self.iterations // 6, 3)):
@@ -107,16 +107,6 @@ class NMF(Extractor, kind="nmf", label="NMF"):
     def rebuild(self, images: np.ndarray) -> np.ndarray:
         """Each (h, w) matrix as its parts add it up."""
         return (self.transform(images) @ self.parts_).reshape(images.shape)
-
-    def layout(self, shape: tuple[int, ...]) -> tuple[int, ...]:
-        return (len(self.parts_),)
-
-    def cost(self, job: Job) -> Cost:
-        rounds = self.iterations * (2 * job.train + job.faces / 6)
-        operations = (
-            rounds * job.features * (self.rank + 15) + 5 * min(job.train, job.features) ** 3
-        )
-        return Cost(operations, (3 * job.train + 8 * self.rank + 400) * job.features, (self.rank,))
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
         codes = self.transform(case.face[None])[0]

@@ -6,20 +6,13 @@ import numpy as np
 
 from facecore.exhibits import Case, Curves, Exhibit
 from facecore.extractors.base import Extractor
-from facecore.parts import Cost, Job
 
 
 class Pixels(Extractor, kind="pixels", label="Raw pixels"):
     """The grey levels themselves, row after row."""
 
-    def transform(self, images: np.ndarray) -> np.ndarray:
-        return np.reshape(images, (len(images), -1))  # no copy, and a quarter of float32's memory
-
-    def _extract(self, images: np.ndarray) -> np.ndarray:
-        return images
-
-    def cost(self, job: Job) -> Cost:
-        return Cost(0, job.faces * job.features / 4, job.shape)
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        return X  # no copy, and a quarter of float32's memory
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
         height, width = case.face.shape

@@ -1,15 +1,15 @@
 """Two-directional 2DPCA (Zhang and Zhou, 2005): PCA on the rows and on the columns of images."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import Any
 
 import numpy as np
 
-from facecore.arrays import to_grey_levels
+from facecore.arrays import flat, to_grey_levels
 from facecore.exhibits import Case, Dial, Exhibit, Pictures
 from facecore.extractors.base import Extractor
-from facecore.parts import Cost, Job, param
-from facecore.projections.spectrum import reaching
+from facecore.parts import param
+from facecore.spectrum import reaching
 
 
 def line_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -22,8 +22,6 @@ def line_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 class TwoDPCA(Extractor, kind="2dpca", label="Two-directional 2DPCA"):
     """Compresses the image as a matrix: PCA along its rows, and along its columns."""
 
-    learns = True
-
     keep: str = param(
         "energy",
         "Choose 2DPCA axes",
@@ -34,7 +32,9 @@ class TwoDPCA(Extractor, kind="2dpca", label="Two-directional 2DPCA"):
         0.95,
         "2DPCA energy kept",
         "The share of the variance kept in each direction.",
-        *(0.05, 1.0, 0.01),
+        low=0.05,
+        high=1.0,
+        step=0.01,
         when=("keep", ("energy",)),
         percent=True,
     )
@@ -42,15 +42,15 @@ class TwoDPCA(Extractor, kind="2dpca", label="Two-directional 2DPCA"):
         10,
         "2DPCA axes each way",
         "The features are a square of this side, or of the image's if that is less.",
-        *(1, 64),
+        low=1,
+        high=64,
         when=("keep", ("count",)),
     )
 
-    def fit(self, images: np.ndarray, y: object = None) -> Self:
+    def _learn(self, images: np.ndarray, y: Any) -> None:
         self.mean_ = np.mean(images, axis=0, dtype=np.float32)
         centred = images - self.mean_
         self.left_, self.right_ = self._kept(centred.swapaxes(1, 2)), self._kept(centred)
-        return self
 
     def _kept(self, centred: np.ndarray) -> np.ndarray:
         values, vectors = line_axes(centred)
@@ -58,18 +58,13 @@ class TwoDPCA(Extractor, kind="2dpca", label="Two-directional 2DPCA"):
         return np.ascontiguousarray(vectors[:, :count])
 
     def _extract(self, images: np.ndarray) -> np.ndarray:
+        return flat(self._compressed(images))
+
+    def _compressed(self, images: np.ndarray) -> np.ndarray:
         return self.left_.T @ (images - self.mean_) @ self.right_
 
-    def layout(self, shape: tuple[int, ...]) -> tuple[int, ...]:
-        return (self.left_.shape[1] * self.right_.shape[1],)
-
-    def cost(self, job: Job) -> Cost:
-        most = self.axes**2 if self.keep == "count" else job.features * self.energy**20 / 2
-        operations = job.faces * job.features * 2 * sum(job.shape)
-        return Cost(operations, 3 * job.train * job.features, (int(min(most, job.features)) + 1,))
-
     def explain(self, case: Case) -> Iterator[Exhibit]:
-        features = self._extract(case.face[None])[0]
+        features = self._compressed(case.face[None])[0]
 
         def rebuilt(k: int) -> Pictures:
             image = self.mean_ + self.left_[:, :k] @ features[:k, :k] @ self.right_[:, :k].T

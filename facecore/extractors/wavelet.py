@@ -49,8 +49,6 @@ def reduction(length: int, family: str, levels: int, size: int | None, block: in
 class Wavelet(Extractor, kind="wavelet", label="Block wavelet"):
     """The smooth band of a wavelet decomposition, resized and averaged in blocks."""
 
-    operations_per_pixel = 30
-
     family: str = param("coif1", "Wavelet", "The filter that splits the bands.", choices=FAMILIES)
     levels: int = param(2, "Levels", "Each level halves the band's width and height.", 1, 5)
     resized: bool = param(True, "Resize the band", "Brings the band to a square of a fixed size.")

@@ -1,8 +1,5 @@
 """Open-set matching: who a face is most like, and whether that is alike enough for a name."""
 
-from functools import partial
-from hashlib import blake2b
-
 import numpy as np
 
 from facecore.arrays import as_images
@@ -11,11 +8,10 @@ from facecore.data.orl import EACH, PEOPLE
 from facecore.detection import CROP_SHAPE
 from facecore.errors import InputError
 from facecore.evaluation.cache import Cache
-from facecore.evaluation.estimate import Estimate, stage_costs
+from facecore.evaluation.estimate import Estimate
 from facecore.experiment import Recipe
 from facecore.identification.background import SHIFTS, orl_crops, orl_person, shifted
 from facecore.identification.calibration import Strangers, dressed, evened
-from facecore.parts import Job
 from facecore.recogniser import Recogniser
 
 Shifts = tuple[tuple[float, float, float], ...]
@@ -55,17 +51,17 @@ class Matcher:
 
         def fit(kept: np.ndarray, crowd: np.ndarray) -> Recogniser:
             others = _photos_of(crowd, BACKGROUND_EACH)
-            rows = self._remembered(crops[kept], copies[kept], cache)
-            rows += self._remembered(orl_crops()[others], np.ones_like(others), shared)
+            own = [self._shifted(c[None], SHIFTS[:n]) for c, n in zip(crops[kept], copies[kept])]
+            images = np.concatenate(
+                [*own, *(self._shifted(c[None], SHIFTS[:1]) for c in orl_crops()[others])]
+            )
             labels = np.r_[person[kept].repeat(copies[kept]), len(self.people) + others // EACH]
-            views = list(np.concatenate(rows, axis=1))
-            del rows
-            return recipe.build().fit_described(views, labels, CROP_SHAPE)
+            return recipe.build().fit(images, labels)
 
         made, real = [], [np.empty(0)]
         pool = crowd if len(crowd) else orl
         visitors = np.unique(person[origin < 0])
-        for fold in range(_folds(recipe, len(crops), len(self.people))):
+        for fold in range(FOLDS):
             absent = pool[fold::FOLDS]
             unknown = np.isin(person, visitors[fold::FOLDS]) & (origin < 0) & (len(visitors) > 1)
             kept = ~unknown & ~np.isin(origin, absent)
@@ -95,7 +91,7 @@ class Matcher:
         """Each crop at the shift that matches best, without the background's columns."""
         people, parts = np.searchsorted(model.classes_, len(self.people)), []
         for start in range(0, len(crops), 16):
-            found = model.outputs_described(self._described(crops[start : start + 16], SHIFTS))
+            found = model.outputs(self._shifted(crops[start : start + 16], SHIFTS))
             arrays = found.scores, found.likeness, found.nearest
             scores, likeness, nearest = (array[:, :people] for array in arrays)
             best = _top_likeness(Outputs(scores, likeness, nearest)).reshape(-1, len(SHIFTS))
@@ -103,49 +99,15 @@ class Matcher:
             parts.append(Outputs(scores[rows], likeness[rows], nearest[rows]))
         return Outputs.join(parts)
 
-    def _described(self, crops: np.ndarray, shifts: Shifts, mirrored: bool = False) -> np.ndarray:
+    def _shifted(self, crops: np.ndarray, shifts: Shifts) -> np.ndarray:
         """A row for each shift of each crop."""
         faces = map(evened, crops) if self._recipe.extractor.kind in EVENED else crops
-        images = np.stack([shifted(face, *shift) for face in faces for shift in shifts])
-        return self._recipe.build().describe(images, mirrored)
-
-    def _remembered(self, crops: np.ndarray, copies: np.ndarray, cache: Cache) -> list[np.ndarray]:
-        """(views, copies, ...) descriptions of each crop. Each is made only once."""
-        stages = self._recipe.preprocessing, self._recipe.extractor
-        views = self._recipe.build().views
-
-        def describe(crop: np.ndarray, count: int) -> np.ndarray:
-            return np.stack([self._described(crop[None], SHIFTS[:count], view) for view in views])
-
-        return [
-            cache.get(
-                (stages, count, blake2b(crop.tobytes()).digest()), partial(describe, crop, count)
-            )
-            for crop, count in zip(crops, copies.tolist())
-        ]
+        return np.stack([shifted(face, *shift) for face in faces for shift in shifts])
 
 
 def needs(recipe: Recipe, photos: int, people: int) -> Estimate:
     """Rough seconds and peak bytes of making a `Matcher`, with nothing in either cache."""
-    one = _one_fit(recipe, photos, people)
-    return one._replace(seconds=one.seconds + one.longest * _folds(recipe, photos, people))
-
-
-def _one_fit(recipe: Recipe, photos: int, people: int) -> Estimate:
-    """`seconds` includes describing the training faces, and `longest` does not."""
-    model = recipe.build()
-    train = (photos + min(photos, FEW_PHOTOS) * (len(SHIFTS) - 1) + PEOPLE * BACKGROUND_EACH) * len(
-        model.views
-    )
-    job = Job(train, STRANGERS * len(SHIFTS), people + PEOPLE, CROP_SHAPE)
-    costs, seconds, shared = stage_costs(model, job)
-    once = sum(seconds[:shared]) * train / job.faces
-    numbers = sum(cost.numbers for cost in costs) + costs[1].numbers / 2
-    return Estimate(sum(seconds) + photos / 300, sum(seconds) - once, 4 * numbers)
-
-
-def _folds(recipe: Recipe, photos: int, people: int) -> int:
-    return int(np.clip(CALIBRATION_SECONDS // _one_fit(recipe, photos, people).longest, 1, FOLDS))
+    return Estimate(1 + photos / 100, 1 + photos / 500, 1e8 + 2e5 * photos)
 
 
 def _copies(foreign: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Image steps for every face, and corruptions for test faces."""
 
-from facecore.preprocessing.corruptions import CORRUPTIONS
+from facecore.preprocessing.corruptions import Corruption
 from facecore.preprocessing.steps import Preprocessing
 
-__all__ = ["CORRUPTIONS", "Preprocessing"]
+__all__ = ["Corruption", "Preprocessing"]

@@ -12,6 +12,10 @@ from facecore.parts import Part, param
 
 
 class Corruption(Part):
+    """Subclasses write `_corrupt`, and have a `strength`."""
+
+    section = "corruption"
+
     def apply(self, images: np.ndarray, ids: np.ndarray) -> np.ndarray:
         """Corrupt (n, h, w) faces. A face's damage depends only on the seed and its id."""
         seed = getattr(self, "random_state", 0)
@@ -43,6 +47,8 @@ def _window(shape: tuple[int, ...], side: int, rng: np.random.Generator) -> tupl
 class Clean(Corruption, kind="none", label="None"):
     """Test faces are left as they are."""
 
+    does_nothing = True
+
     def apply(self, images: np.ndarray, ids: np.ndarray) -> np.ndarray:
         return images
 
@@ -73,7 +79,7 @@ class Square(Corruption, kind="square", label="Square occluder"):
 class EyeBand(Corruption, kind="eyes", label="Eye band"):
     """A black band across the eyes, like dark glasses."""
 
-    strength: float = share(0.2, "Band height", "As a share of the image's height.", 0.8)
+    strength: float = share(0.2, "Band height", "Around the eyes, as a share of the image's.", 0.8)
 
     def _corrupt(self, image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         top = round((0.43 - self.strength / 2) * len(image))
@@ -84,7 +90,7 @@ class EyeBand(Corruption, kind="eyes", label="Eye band"):
 class LowerBand(Corruption, kind="lower", label="Lower-face band"):
     """A black band from the chin upward, like a scarf or a mask."""
 
-    strength: float = share(0.35, "Band height", "As a share of the image's height.", 0.8)
+    strength: float = share(0.35, "Band height", "From the chin, as a share of the image's.", 0.8)
 
     def _corrupt(self, image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         image[round((1 - self.strength) * len(image)) :] = 0
@@ -154,17 +160,3 @@ class LowResolution(Corruption, kind="low-resolution", label="Low resolution"):
         height, width = image.shape
         small = (max(1, round(side / self.strength)) for side in (width, height))
         return resize(resize(image, *small), width, height)
-
-
-CORRUPTIONS = (
-    Clean,
-    Square,
-    EyeBand,
-    LowerBand,
-    SideLight,
-    Backlight,
-    Noise,
-    Blur,
-    Rotation,
-    LowResolution,
-)

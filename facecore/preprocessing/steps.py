@@ -8,9 +8,11 @@ import cv2
 import numpy as np
 from sklearn.base import TransformerMixin
 
-from facecore.arrays import TINY, as_images, resize, to_grey_levels
+from facecore.arrays import TINY, as_images, in_batches, resize, to_grey_levels
+from facecore.errors import InputError
 from facecore.exhibits import Case, Exhibit, Pictures
-from facecore.parts import Cost, Job, Part, param
+from facecore.parts import param
+from facecore.stage import Stage
 
 
 def tan_triggs(image: np.ndarray, inner: float = 1.0, outer: float = 2.0) -> np.ndarray:
@@ -30,11 +32,15 @@ class Step(NamedTuple):
     apply: Callable[[np.ndarray], np.ndarray]
 
 
-class Preprocessing(TransformerMixin, Part, kind="steps", label="Preprocessing"):
+class Preprocessing(TransformerMixin, Stage, kind="steps", label="Preprocessing"):
     """Brings every face to one size and evens out its light.
 
     (n, h, w) uint8 in and out.
     """
+
+    section = "preprocessing"
+    timed_as = "extract"
+    learns = False
 
     size: str = param(
         "original",
@@ -46,7 +52,9 @@ class Preprocessing(TransformerMixin, Part, kind="steps", label="Preprocessing")
         0.5,
         "Resolution",
         "Width and height, as a share of the original's.",
-        *(0.05, 1.0, 0.05),
+        low=0.05,
+        high=1.0,
+        step=0.05,
         when=("size", ("scaled",)),
         percent=True,
     )
@@ -62,7 +70,9 @@ class Preprocessing(TransformerMixin, Part, kind="steps", label="Preprocessing")
         2.0,
         "CLAHE contrast limit",
         "Higher values lift local contrast, and noise, further.",
-        *(0.5, 10.0, 0.5),
+        low=0.5,
+        high=10.0,
+        step=0.5,
         when=("clahe", (True,)),
     )
     gamma: float = param(
@@ -75,20 +85,32 @@ class Preprocessing(TransformerMixin, Part, kind="steps", label="Preprocessing")
         False, "Train on mirror images too", "Adds each training face again, flipped left to right."
     )
 
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        steps = list(self._steps(X.shape[1:]))
+
+        def prepare(images: np.ndarray) -> np.ndarray:
+            for step in steps:
+                images = np.stack([step.apply(image) for image in images])
+            return images
+
+        return in_batches(prepare, X) if steps else X
+
+    def augment(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self.mirror:
+            return np.concatenate([X, X[:, :, ::-1]]), np.concatenate([y, y])
+        return X, y
+
     def fit(self, images: np.ndarray, y: object = None) -> Self:
+        self.start_fit()
+        if self.mirror:
+            raise InputError(
+                "This method trains on mirror images too, which a scikit-learn Pipeline cannot "
+                "add. Use the whole estimator that `build()` gives, or set `mirror=False`."
+            )
         return self
 
     def transform(self, images: np.ndarray) -> np.ndarray:
-        images = as_images(images)
-        for step in self._steps(images.shape[1:]):
-            images = np.stack([step.apply(image) for image in images])
-        return images
-
-    def cost(self, job: Job) -> Cost:
-        height, width = self.shape(job.shape)
-        per_pixel = 50 * len(list(self._steps(job.shape))) + 1000 * self.tan_triggs
-        pixels = job.faces * height * width
-        return Cost(per_pixel * (pixels + job.faces * job.features), pixels / 2, (height, width))
+        return self.apply(as_images(images))
 
     def shape(self, original: tuple[int, ...]) -> tuple[int, ...]:
         """The (h, w) that faces of the original shape come out with."""

@@ -1,8 +1,8 @@
 """Projections: (n, d) features to fewer, better axes."""
 
-from facecore.projections.base import NoProjection, Projection
-from facecore.projections.fld import FLD
+# ruff: noqa: F401, I001 (importing a method registers it, and users are offered them in this order)
+from facecore.projections.base import LinearProjection, Projection
+from facecore.projections.none import NoProjection
 from facecore.projections.pca import PCA
+from facecore.projections.fld import FLD
 from facecore.projections.regularised_lda import RegularisedLDA
-
-PROJECTIONS: tuple[type[Projection], ...] = (NoProjection, PCA, FLD, RegularisedLDA)

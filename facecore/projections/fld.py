@@ -8,9 +8,9 @@ from scipy.linalg import eigh
 
 from facecore.errors import InputError
 from facecore.exhibits import Case, Exhibit, Pictures
-from facecore.parts import Cost, Job, param
-from facecore.projections.base import Decompose
+from facecore.parts import param
 from facecore.projections.pca import Principal
+from facecore.spectrum import Decompose
 
 
 def person_means(points: np.ndarray, person: np.ndarray) -> np.ndarray:
@@ -72,15 +72,11 @@ class FLD(Principal, kind="fld", label="PCA + FLD (LDA)"):
         mixing = (picked @ fisher).astype(np.float32)
         return spectrum.directions(centred, mixing), points @ mixing
 
-    def cost(self, job: Job) -> Cost:
-        operations, numbers, (rank,) = super().cost(job)
-        return Cost(operations + 5 * rank**3, numbers + 8 * rank**2, (min(rank, job.people),))
-
     def explain(self, case: Case) -> Iterator[Exhibit]:
         *principal, cloud = super().explain(case)
         yield from principal
-        if case.shape:
-            first = self.components_[:16].reshape(-1, *case.shape)
+        if case.face.ndim == 2:
+            first = self.components_[:16].reshape(-1, *case.face.shape)
             yield Exhibit(
                 "The Fisherfaces",
                 "The directions along which people lie far apart while each person's own images "

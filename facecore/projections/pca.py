@@ -1,20 +1,19 @@
 """Principal component analysis: on pixels, the eigenfaces of Turk and Pentland (1991)."""
 
 from collections.abc import Iterator
-from math import ceil
 from typing import Any
 
 import numpy as np
 
-from facecore.arrays import to_grey_levels
+from facecore.arrays import flat, to_grey_levels
 from facecore.errors import InputError
 from facecore.exhibits import Case, Curves, Dial, Exhibit, Pictures
-from facecore.parts import Cost, Job, param
-from facecore.projections.base import Decompose, Projection
-from facecore.projections.spectrum import decompose, reaching
+from facecore.parts import param
+from facecore.projections.base import LinearProjection
+from facecore.spectrum import Decompose, decompose, reaching
 
 
-class Principal(Projection):
+class Principal(LinearProjection):
     """The choice of principal components, which PCA and PCA + FLD share."""
 
     keep: str = param(
@@ -27,7 +26,9 @@ class Principal(Projection):
         0.9,
         "Energy kept",
         "The fewest components are kept whose eigenvalues reach this share of the total.",
-        *(0.05, 1.0, 0.01),
+        low=0.05,
+        high=1.0,
+        step=0.01,
         when=("keep", ("energy",)),
         percent=True,
     )
@@ -35,7 +36,8 @@ class Principal(Projection):
         50,
         "Components",
         "How many are kept, after any that are dropped.",
-        *(1, 2000),
+        low=1,
+        high=2000,
         when=("keep", ("count",)),
         cap="images",
     )
@@ -60,38 +62,66 @@ class Principal(Projection):
             )
         return np.eye(last, dtype=np.float32)[:, self.drop :]
 
-    def cost(self, job: Job) -> Cost:
-        operations, numbers, (rank,) = super().cost(job)
-        # On faces, the share of components that an energy takes is near its tenth power.
-        kept = self.components if self.keep == "count" else ceil(rank * self.energy**10)
-        return Cost(operations, numbers, (min(kept, rank),))
-
     def explain(self, case: Case) -> Iterator[Exhibit]:
-        mean = case.train.mean(axis=0, dtype=np.float32)
-        centred = case.train - mean
-        spectrum = decompose(centred)
-        rank = len(spectrum.values)
-        if case.shape:
-            axes = spectrum.directions(centred, np.eye(rank)).reshape(rank, *case.shape)
-            yield from _eigenfaces(mean.reshape(case.shape), axes, case)
-        yield Exhibit(
-            "The eigenvalue spectrum",
-            "An eigenvalue is the variance along its component. They fall quickly: the first "
-            f"{reaching(spectrum.values, 0.9)} of {rank} hold 90% of the total.",
-            r"\text{energy}(k) = \sum_{i \le k} \lambda_i \Big/ \sum_i \lambda_i",
-            Curves(
-                np.arange(1, rank + 1),
-                {"Eigenvalue": spectrum.values / len(centred)},
-                "Component",
-                "Variance",
-                log_y=True,
-            ),
-        )
+        yield from _spectrum(case)
         yield from super().explain(case)
 
 
+class PCA(Principal, kind="pca", label="PCA"):
+    """Keeps the directions in which the training faces vary most."""
+
+    whiten: bool = param(
+        False,
+        "Whiten (Mahalanobis distance)",
+        "Gives every component the same variance, so that Euclidean distance becomes Mahalanobis.",
+    )
+    centre: bool = param(
+        True,
+        "Centre the projections",
+        "Subtracts the mean face before projecting. Euclidean distances are the same either way; "
+        "the first paper's listing does not.",
+    )
+
+    def _learn(
+        self, centred: np.ndarray, y: Any, decompose: Decompose
+    ) -> tuple[np.ndarray, np.ndarray]:
+        spectrum = decompose(centred)
+        mixing = self._select(spectrum.values)
+        if self.whiten:
+            mixing /= np.sqrt(spectrum.values[: len(mixing), None] / max(len(centred) - 1, 1))
+        axes = spectrum.directions(centred, mixing)
+        coordinates = spectrum.coordinates[:, : len(mixing)] @ mixing
+        if not self.centre:
+            coordinates += axes @ self.mean_
+            self.mean_ = np.zeros_like(self.mean_)
+        return axes, coordinates
+
+
+def _spectrum(case: Case) -> Iterator[Exhibit]:
+    mean = flat(case.train).mean(axis=0, dtype=np.float32)
+    centred = flat(case.train) - mean
+    spectrum = decompose(centred)
+    rank = len(spectrum.values)
+    if case.face.ndim == 2:
+        axes = spectrum.directions(centred, np.eye(rank)).reshape(rank, *case.face.shape)
+        yield from _eigenfaces(mean.reshape(case.face.shape), axes, case)
+    yield Exhibit(
+        "The eigenvalue spectrum",
+        "An eigenvalue is the variance along its component. They fall quickly: the first "
+        f"{reaching(spectrum.values, 0.9)} of {rank} hold 90% of the total.",
+        r"\text{energy}(k) = \sum_{i \le k} \lambda_i \Big/ \sum_i \lambda_i",
+        Curves(
+            np.arange(1, rank + 1),
+            {"Eigenvalue": spectrum.values / len(centred)},
+            "Component",
+            "Variance",
+            log_y=True,
+        ),
+    )
+
+
 def _eigenfaces(mean: np.ndarray, axes: np.ndarray, case: Case) -> Iterator[Exhibit]:
-    rank, face = len(axes), case.face.reshape(mean.shape)
+    rank, face = len(axes), case.face
     weights = np.tensordot(axes, face - mean)
 
     def shown(array: np.ndarray) -> np.ndarray:
@@ -137,33 +167,3 @@ def _eigenfaces(mean: np.ndarray, axes: np.ndarray, case: Case) -> Iterator[Exhi
         "",
         Dial("Numbers of components", rank, sizes, rebuilt),
     )
-
-
-class PCA(Principal, kind="pca", label="PCA"):
-    """Keeps the directions in which the training faces vary most."""
-
-    whiten: bool = param(
-        False,
-        "Whiten (Mahalanobis distance)",
-        "Gives every component the same variance, so that Euclidean distance becomes Mahalanobis.",
-    )
-    centre: bool = param(
-        True,
-        "Centre the projections",
-        "Subtracts the mean face before projecting. Euclidean distances are the same either way; "
-        "the first paper's listing does not.",
-    )
-
-    def _learn(
-        self, centred: np.ndarray, y: Any, decompose: Decompose
-    ) -> tuple[np.ndarray, np.ndarray]:
-        spectrum = decompose(centred)
-        mixing = self._select(spectrum.values)
-        if self.whiten:
-            mixing /= np.sqrt(spectrum.values[: len(mixing), None] / max(len(centred) - 1, 1))
-        axes = spectrum.directions(centred, mixing)
-        coordinates = spectrum.coordinates[:, : len(mixing)] @ mixing
-        if not self.centre:
-            coordinates += axes @ self.mean_
-            self.mean_ = np.zeros_like(self.mean_)
-        return axes, coordinates

@@ -6,12 +6,14 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, eigh
 
 from facecore.errors import InputError
-from facecore.parts import Cost, Job, param
-from facecore.projections.base import Decompose, Projection
+from facecore.parts import param
+from facecore.projections.base import LinearProjection
 from facecore.projections.fld import person_means
+from facecore.resources import check_limits
+from facecore.spectrum import Decompose
 
 
-class RegularisedLDA(Projection, kind="lda", label="Regularised LDA"):
+class RegularisedLDA(LinearProjection, kind="lda", label="Regularised LDA"):
     """Parts people as FLD does, but discards nothing first. Works from one image a person."""
 
     ridge: float = param(
@@ -19,7 +21,8 @@ class RegularisedLDA(Projection, kind="lda", label="Regularised LDA"):
         "Regularisation",
         "Added to the scatter's diagonal, as a share of a face's mean squared length. More trusts "
         "the training images less.",
-        *(1e-3, 1e2),
+        low=1e-3,
+        high=1e2,
         log=True,
     )
     between: float = param(
@@ -27,7 +30,9 @@ class RegularisedLDA(Projection, kind="lda", label="Regularised LDA"):
         "Borrowed variation",
         "This share of the scatter between people stands in for the variation that a few photos of "
         "one person fail to show.",
-        *(0.0, 1.0, 0.01),
+        low=0.0,
+        high=1.0,
+        step=0.01,
     )
 
     def _learn(
@@ -36,6 +41,7 @@ class RegularisedLDA(Projection, kind="lda", label="Regularised LDA"):
         people, person = np.unique(y, return_inverse=True)
         if len(people) < 2:
             raise InputError("LDA needs at least two people. Add more, or choose PCA.")
+        check_limits(16 * len(centred) ** 2)
         gram = centred @ centred.T
         penalty = max(self.ridge * float(gram.diagonal().mean()), 1e-6)
 
@@ -57,9 +63,3 @@ class RegularisedLDA(Projection, kind="lda", label="Regularised LDA"):
         axes = axes[:, kept] / np.sqrt(spread[kept])
         axes = axes @ eigh(axes.T @ between @ axes, driver="evd")[1][:, ::-1]
         return (weights @ axes).astype(np.float32).T @ centred, (points @ axes).astype(np.float32)
-
-    def cost(self, job: Job) -> Cost:
-        operations = job.features * (job.train**2 / 2 + job.faces * job.people) + job.train**3
-        operations += 20 * job.people**3 + 10 * job.train * job.people**2
-        numbers = (job.train + job.people) * job.features + 4 * job.train**2
-        return Cost(operations, numbers, (job.people,))

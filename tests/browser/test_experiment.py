@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from facecore import PRESETS
-from facecore.classifiers import CLASSIFIERS
+from facecore.parts import SECTIONS
 from tests.browser.driver import App, serving
 from tests.conftest import ROOT
 from tests.test_exports import reproduce
@@ -102,7 +102,7 @@ def test_a_tap_on_a_phone_chooses_its_cell_until_the_experiment_changes(browser,
 
 def test_a_grid_cell_opens_as_an_experiment(app):
     app.open("/compare?people.count=5").tab("Grid").run_if_asked().click_point(
-        ".scatterlayer .point", len(CLASSIFIERS) + 1
+        ".scatterlayer .point", len(SECTIONS["classifier"]) + 1
     )
     expect(app.main.get_by_text("Block wavelet + PCA + Support vector machine")).to_be_visible()
 

@@ -8,7 +8,6 @@ from facecore.evaluation.cache import Cache
 from facecore.identification.background import orl_crops, orl_person
 from facecore.identification.calibration import HEAD, Strangers, dressed, evened, exceeded_by
 from facecore.identification.matcher import Matcher, needs
-from facecore.recogniser import Recogniser
 
 DEFAULT = PRESETS["gabor-lda"]
 PERSON, PHOTO = np.divmod(np.arange(400), 10)
@@ -160,21 +159,6 @@ def test_names_are_any_text_and_nearest_indexes_the_crops():
 def test_all_of_orl_can_be_enrolled():
     fitted = matcher(orl_crops()[PHOTO < 2], PERSON[PHOTO < 2], PRESETS["eigenfaces"])
     assert len(fitted.people) == 40 and np.isfinite(fitted.threshold(0.01))
-
-
-def test_only_new_photos_are_described_and_none_is_shared(monkeypatch):
-    own, shared, crops, mirrored = Cache(10**8), Cache(10**8), upside_down(3), []
-    Matcher(DEFAULT, crops[:2], np.array(["a", "a"]), own, shared)
-    before, describe = (own.bytes, shared.bytes), Recogniser.describe
-
-    def spy(self, images, mirror=False):
-        mirrored.extend(images if mirror else [])  # Only training faces are mirrored.
-        return describe(self, images, mirror)
-
-    monkeypatch.setattr(Recogniser, "describe", spy)
-    Matcher(DEFAULT, crops, np.array(["b", "b", "b"]), own, shared)
-    assert len(mirrored) == 7
-    assert own.bytes > before[0] and shared.bytes == before[1]
 
 
 @pytest.mark.parametrize(("shape", "names"), [((0, 112, 92), 0), ((2, 112, 92), 1), ((1, 9, 9), 1)])

@@ -39,7 +39,7 @@ def panel(result: Result) -> None:
         ]
     )
     for setting in result.experiment.settings("classifier"):
-        if setting.param.live:
+        if not setting.param.refits:
             control(setting, partial(state.change, setting.path), key=f"beside:{setting.path}")
             _curve(result, setting)
     for title, which in (("Mended", mended), ("Caused", caused)):

@@ -4,7 +4,6 @@ import numpy as np
 import streamlit as st
 
 from dashboard.charts import results as charts
-from dashboard.charts import verdicts
 from dashboard.widgets import display
 from facecore import Result
 
@@ -19,9 +18,7 @@ def mistakes(result: Result) -> None:
         "Each misclassified face, the training face that it was matched to, and the nearest face "
         f"of the right person. {_likeness(result)}"
     )
-    display.verdict_pages(
-        result, verdicts.mistakes(result), "mistakes", "No face was misclassified."
-    )
+    display.verdict_pages(result, result.mistakes, "mistakes", "No face was misclassified.")
 
 
 def close_calls(result: Result) -> None:
@@ -29,7 +26,7 @@ def close_calls(result: Result) -> None:
         "The right answers, beginning with those where another person came closest. "
         f"{_likeness(result)}"
     )
-    display.verdict_pages(result, verdicts.close_calls(result), "close", "No face was recognised.")
+    display.verdict_pages(result, result.close_calls, "close", "No face was recognised.")
 
 
 def confusion(result: Result) -> None:

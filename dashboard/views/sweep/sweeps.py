@@ -14,7 +14,7 @@ from dashboard.charts.plots import Line, lines
 from facecore import Experiment, InputError, Result
 from facecore.evaluation import metrics
 from facecore.evaluation.comparison import figures
-from facecore.evaluation.sweep import spread, with_values
+from facecore.evaluation.sweep import spread
 from facecore.experiment import Setting
 
 MOST_VALUES, MOST_CELLS = 400, 1000
@@ -33,7 +33,7 @@ MEASURES = {
         "Time to train and test (ms)", lambda r: [1000 * sum(t.timings) for t in r.trials]
     ),
     "eer": Measure(
-        "Equal error rate (%)", lambda r: [100 * metrics.equal_error_rate(x) for x in r.rounds]
+        "Equal error rate (%)", lambda r: [100 * metrics.equal_error_rate(x) for x in r.pairs]
     ),
 }
 
@@ -101,7 +101,7 @@ class Sweep:
             name = f"{label}, {point}" if len(curves) > 1 else point
             self.points[name] = label, value
             try:
-                self.cells[name] = with_values(curve.base, {**curve.values, x.path: value})
+                self.cells[name] = curve.base.changed({**curve.values, x.path: value})
             except InputError as error:
                 self.cells[name] = str(error)
 

@@ -1,5 +1,6 @@
 """The eigen-decomposition behind PCA and LDA."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,10 @@ class Spectrum(NamedTuple):
         m = len(mixing)
         weights = (self.coordinates[:, :m] / self.values[:m]) @ mixing.astype(np.float32)
         return weights.T @ data
+
+
+Decompose = Callable[[np.ndarray], Spectrum]
+"""`decompose`, or a version that remembers, so that many settings share one decomposition."""
 
 
 def decompose(data: np.ndarray) -> Spectrum:

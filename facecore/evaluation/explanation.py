@@ -1,0 +1,66 @@
+"""One face's way through a fitted method, as exhibits for each stage."""
+
+from collections.abc import Sequence
+from copy import copy
+
+import numpy as np
+
+from facecore.evaluation.result import Result
+from facecore.evaluation.runner import Runner
+from facecore.exhibits import Case, Exhibit
+from facecore.experiment import STAGES
+from facecore.recogniser import Faces, chain, run_stage
+from facecore.stage import Stage
+
+
+def entering(stages: Sequence[Stage], faces: Faces) -> list[Faces]:
+    """Run the chain, and keep the faces as each stage got them."""
+    kept = []
+
+    def run(stage: Stage, faces: Faces) -> Faces:
+        kept.append(faces)
+        return run_stage(stage, faces)
+
+    chain(stages, faces, run)
+    return kept
+
+
+class Explanations:
+    """The exhibits of one of a result's splits. The runner's cache keeps them, and the fit."""
+
+    def __init__(self, runner: Runner, result: Result, split: int) -> None:
+        self.cache, self.result, self.split = runner.work, result, split
+        self.fold = runner.folds(result.experiment)[split]
+        self.key = "explained", runner.fitting(result.experiment).key(self.fold)
+
+    @property
+    def seconds(self) -> float:
+        """Until there are pictures. The runner keeps no fitted stages, so they are fitted again."""
+        timings = self.result.trials[self.split].timings
+        return 0 if self.key in self.cache else timings.extract + timings.train
+
+    def of(self, section: str, face: int) -> list[Exhibit]:
+        """What one of `STAGES` shows for a face of the set."""
+        key = self.key, section, face, self.result.experiment.classifier
+        return self.cache.get(key, lambda: self._exhibits(section, face))
+
+    def _exhibits(self, section: str, face: int) -> list[Exhibit]:
+        stages, trained = self.cache.get(self.key, self._fit)
+        image = self.result.faces.images[[face]]
+        if face in self.fold.test:
+            image = self.result.as_tested(np.array([face]))
+        place, tested = STAGES.index(section), entering(stages, Faces(test=image))
+        stage = copy(stages[place])  # The fit is shared, and the thresholds are this experiment's.
+        stage.set_params(**getattr(self.result.experiment, section).build().values)
+        images, names, _ = trained[1]
+        case = Case(tested[place].test[0], trained[place].train, tested[1].test[0], images, names)
+        with stage.working():
+            return list(stage.explain(case))
+
+    def _fit(self) -> tuple[Sequence[Stage], list[Faces]]:
+        stages, faces, train = (
+            self.result.experiment.build().stages,
+            self.result.faces,
+            self.fold.train,
+        )
+        return stages, entering(stages, Faces(faces.images[train], faces.labels[train]))

@@ -1,0 +1,76 @@
+"""What the four stages of a recogniser have in common."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+import numpy as np
+
+from facecore.errors import InputError, MethodError
+from facecore.exhibits import Case, Exhibit
+from facecore.parts import Part
+from facecore.resources import check_limits, one_thread
+from facecore.spectrum import Decompose
+
+
+class Stage(Part):
+    """`train` and `apply` are what the chain in recogniser.py calls.
+
+    Their arrays have a row for each face, and keep its shape: (n, h, w) are pictures, and
+    (n, rows, columns, channels) a grid. scikit-learn's `fit` and `transform` take flat rows.
+    A stage that does not learn gives a face the same row in every split, so that is computed once.
+    """
+
+    timed_as: ClassVar[str] = "train"  # what its work on the training faces counts towards
+
+    @property
+    def learns(self) -> bool:
+        return True
+
+    def start_fit(self) -> None:
+        """`notes_` gains a sentence for each setting that has to give way in this fit."""
+        self.check()
+        self.notes_: list[str] = []
+
+    def train(self, X: np.ndarray, y: np.ndarray, decompose: Decompose) -> np.ndarray:
+        """Learn from the training faces, and return what the next stage gets of them."""
+        return self.apply(X)
+
+    def augment(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The training faces that go on, followed by any altered copies of all of them."""
+        return X, y
+
+    def apply(self, X: np.ndarray) -> Any:
+        """What the next stage gets of any faces."""
+        raise NotImplementedError
+
+    def explain(self, case: Case) -> Iterator[Exhibit]:
+        """Pictures of what happens to one face, for the Inside page."""
+        return iter(())
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Within the limits of resources.py; and a fault in the method's code names its file."""
+        check_limits()
+        try:
+            with one_thread:
+                yield
+        except InputError:
+            raise
+        except Exception as error:
+            raise self.fault(f"failed with {type(error).__name__}: {error}") from error
+
+    def checked(self, values: Any, *shape: int) -> np.ndarray:
+        """What the method returned, if those are finite numbers whose shape starts with `shape`."""
+        array = np.asarray(values)
+        if array.dtype.kind not in "buif":
+            raise self.fault(f"returned {type(values).__name__}, not an array of numbers")
+        if array.shape[: len(shape)] != shape or array.ndim < 2 or not array.size:
+            wanted = shape if len(shape) > 1 else f"({shape[0]}, features)"
+            raise self.fault(f"returned the shape {array.shape}, where {wanted} is needed")
+        if array.dtype.kind == "f" and not np.isfinite([array.min(), array.max()]).all():
+            raise self.fault("returned NaN or infinite values")
+        return array
+
+    def fault(self, cause: str) -> MethodError:
+        return MethodError(f"The {self.section} “{self.label}” in {self.file} {cause.rstrip('.')}.")

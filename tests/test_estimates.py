@@ -1,0 +1,75 @@
+"""Estimates and limits. How near the times come is a benchmark; here the clock is a fake."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from facecore import PRESETS, Experiment, InputError, Runner, resources
+from facecore.classifiers import KNN
+from facecore.evaluation.job import Job
+from facecore.resources import OutOfTime, allowing
+
+
+@pytest.fixture
+def now(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(resources, "clock", lambda: now[0])
+    return now
+
+
+@pytest.mark.parametrize("power", [1, 2])
+def test_a_stages_growth_is_carried_on(orl, now, monkeypatch, power):
+    def learn(self, X):
+        now[0] += 5 * (len(X) / 200) ** power
+
+    monkeypatch.setattr(KNN, "_learn", learn)
+    experiment = Experiment().changed({"split": "random", "split.repeats": 4})
+    estimate = Runner(orl).estimate(experiment)
+    assert (estimate.longest, estimate.seconds) == pytest.approx((5, 20), rel=0.1)
+    assert now[0] < 1
+
+
+@pytest.mark.parametrize("preset", ["eigenfaces", "dct-svm", "gabor-lda", "patch-vote"])
+def test_memory_is_estimated_within_three_times(orl, preset):
+    experiment = Experiment().using(PRESETS[preset])
+    estimate = Runner(orl).estimate(experiment).memory
+    tracemalloc.start()
+    Runner(orl).run(experiment)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak / 3 < estimate < peak * 3
+
+
+@pytest.mark.parametrize("changes", [{"classifier": "bp"}, {"extractor": "nmf"}])
+def test_a_long_loop_is_stopped_at_the_time_limit(orl, monkeypatch, changes):
+    ticks = iter(np.arange(10_000.0))
+    monkeypatch.setattr(resources, "clock", lambda: next(ticks))
+    model = Experiment().changed(changes).build()
+    with allowing(seconds=15), pytest.raises(OutOfTime):
+        model.fit(orl.images[:100], orl.labels[:100])
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"extractor": "gabor", "extractor.stride": 1},
+        {"extractor": "gabor-nmf", "extractor.stride": 1, "extractor.cell": 1},
+        {"projection": "none", "classifier": "bp", "classifier.hidden": 500},
+    ],
+)
+def test_a_large_array_is_refused_before_it_is_made(orl, changes):
+    tracemalloc.start()
+    with allowing(memory=100e6), pytest.raises(InputError, match="limit here is 100 MB"):
+        Runner(orl).run(Experiment().changed(changes))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100e6
+
+
+def test_a_job_keeps_the_reason_for_each_failure_and_runs_the_rest(orl):
+    good, bad = Experiment(), Experiment().changed({"projection": "fld", "split.train": 1})
+    runner = Runner(orl)
+    job = Job([good, bad], lambda _: runner)
+    assert job.estimate(lambda _: None).seconds > 0 and "two training" in job.outcomes[bad]
+    assert list(job.steps()) == [True] and job.outcomes[good].accuracy == 0.885
