@@ -17,9 +17,10 @@ gallery = gallery_store.opened()
 with st.sidebar:
     current = state.experiment().recipe
     methods = PRESET_LABELS | {"experiment": f"The current experiment's: {describe(current)}"}
-    about = "How faces are compared. Each method gets its own threshold."
-    name = pick("Method", methods, "identify.method", about, "gabor-lda")
-    method = PRESETS[name].recipe if name in PRESETS else current
+    methods = {"elastic": "Elastic matching"} | methods
+    about = "Ranks the people. Whichever you choose, elastic matching decides on the name."
+    name = pick("Method", methods, "identify.method", about, "elastic")
+    method = (PRESETS | {"experiment": current}).get(name)
 
     *_, setting = Experiment().settings("rejection")
     rate = st.session_state.setdefault("rate", setting.value)

@@ -1,20 +1,19 @@
-"""The ORL people as a background group: the crowd that the enrolled are told apart from."""
+"""The ORL people as a background: what the verifier learns from, and tells the enrolled from."""
 
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from facecore.arrays import unit
-from facecore.data.orl import EACH, load_orl
-from facecore.detection import Pose, crop_at, find_poses
+from facecore.arrays import to_grey_levels
+from facecore.data.orl import PEOPLE, load_orl
+from facecore.detection import CROP_SHAPE, Pose, crop_at, find_poses
+from facecore.identification.gallery_file import Photo
 
+ORL_PEOPLE, ORL_EACH = 36, 5
 POSES = Path(__file__).with_name("orl_poses.npy")
-SHIFTS = ((0, 0, 1), (3, 0, 1), (-3, 0, 1), (0, 3, 1), (0, -3, 1), (0, 0, 1.08), (0, 0, 0.92))
-"""Pixels right and down, and a zoom: about as much as two crops of one face differ."""
-SAME_PHOTO = 0.8
-"""An ORL photo that was tilted, scaled and cropped anew is above this; other people's are below."""
 
 
 @cache
@@ -31,38 +30,40 @@ def save_poses(path: Path = POSES) -> None:
     np.save(path, np.array([find_poses(image)[0] for image in load_orl().images]))
 
 
-def shifted(crop: np.ndarray, right: float, down: float, zoom: float) -> np.ndarray:
-    """The crop as a slightly different detection would have given it."""
-    height, width = crop.shape
-    matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), 0, zoom)
-    matrix[:, 2] += np.array([right, down])
-    return cv2.warpAffine(crop, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
-
-
-def orl_person(crops: np.ndarray) -> np.ndarray:
-    """(n,) for each crop that is of an ORL photo, its person from 0 to 39; for the others, -1."""
-    mean, known = _orl_sketches()
-    found = []
-    for crop in crops:
-        sketch = _sketch(crop)
-        views = np.stack([_samples(shifted(sketch, *shift)) for shift in SHIFTS])
-        alike = (known @ unit(views - mean).T).max(axis=1)
-        found.append(alike.argmax() // EACH if alike.max() > SAME_PHOTO else -1)
-    return np.array(found)
-
-
 @cache
-def _orl_sketches() -> tuple[np.ndarray, np.ndarray]:
-    samples = np.stack([_samples(_sketch(crop)) for crop in orl_crops()])
-    return samples.mean(axis=0), unit(samples - samples.mean(axis=0))
+def sample_photos() -> tuple[Photo, ...]:
+    """The first images of most of ORL, which leaves others to try as strangers."""
+    crops = orl_crops().reshape(PEOPLE, -1, *CROP_SHAPE)[:ORL_PEOPLE, :ORL_EACH]
+    return tuple(Photo(f"ORL s{i + 1}", crop) for i, own in enumerate(crops) for crop in own)
 
 
-def _sketch(crop: np.ndarray) -> np.ndarray:
-    """The middle frequencies, which neither resampling nor brightness changes."""
-    grey = crop.astype(np.float32)
-    return cv2.GaussianBlur(grey, (0, 0), 2) - cv2.blur(grey, (25, 25))
+def training_people() -> Iterator[np.ndarray]:
+    """Each ORL person's crops, with copies such as another camera might have taken."""
+    rng = np.random.default_rng(0)
+    for own in np.split(orl_crops(), PEOPLE):
+        crops = np.stack([*own, *(_retaken(crop, rng) for crop in own)])
+        crops[1::2] = crops[1::2, :, ::-1]
+        yield crops
 
 
-def _samples(sketch: np.ndarray) -> np.ndarray:
-    inner = sketch[18:-12:3, 18:-18:3].ravel()  # The rim shows what the photo was placed on.
-    return unit(inner - inner.mean())
+def _retaken(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The face in another pose and light, out of focus and noisy."""
+    grey = _lit(_turned(crop.astype(np.float32), rng), rng)
+    grey = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.1, 2.5))
+    return to_grey_levels(grey + rng.normal(0, rng.uniform(0, 5), CROP_SHAPE))
+
+
+def _turned(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The face wrapped round a cylinder, turned by up to 20 degrees, and zoomed."""
+    radius, zoom, turn = 50, np.exp(rng.uniform(-0.08, 0.08)), np.radians(rng.uniform(-20, 20))
+    rows, columns = ((np.arange(n) - (n - 1) / 2) / zoom for n in CROP_SHAPE)
+    bearing = np.arcsin(np.clip(columns / radius + 0.8 * np.sin(turn), -1, 1)) - turn
+    x, y = np.array(np.meshgrid(45.5 + radius * np.sin(bearing), 55.5 + rows), np.float32)
+    return cv2.remap(crop, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _lit(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The face with one side in shadow."""
+    depth, edge, width = rng.uniform(-0.8, 0.8), rng.uniform(34, 58), rng.uniform(3, 25)
+    light = 1 + depth * np.tanh((np.arange(CROP_SHAPE[1]) - edge) / width)
+    return crop * light / (1 + abs(depth))

@@ -4,10 +4,10 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Iterable
-from functools import cache
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeGuard
 
 import numpy as np
 
@@ -15,15 +15,14 @@ from facecore.data import Face, FaceSet, crop_face, find_faces
 from facecore.errors import InputError, Question
 from facecore.evaluation.cache import Cache
 from facecore.experiment import Recipe
-from facecore.identification.background import orl_crops
+from facecore.identification.background import sample_photos
+from facecore.identification.elastic import ElasticVerifier
 from facecore.identification.gallery_file import MAX_PHOTOS, Photo, clean_name, pack, unpack
-from facecore.identification.matcher import Matcher
-from facecore.presets import PRESETS
+from facecore.identification.ranking import method_scores
+from facecore.identification.verifier import Scores, Verifier
 
-DEFAULT = PRESETS["gabor-lda"].recipe
-ORL_PEOPLE, ORL_EACH = 36, 5
-
-_from_orl = Cache(200 * 2**20)
+CANDIDATES = 5
+ELASTIC = ElasticVerifier()
 
 
 class Candidate(NamedTuple):
@@ -43,22 +42,20 @@ class Match(NamedTuple):
     threshold: float
 
 
-@cache
-def orl_photos() -> list[Photo]:
-    """Sample people: the first images of most of ORL, which leaves others to try as strangers."""
-    crops = orl_crops().reshape(40, 10, 112, 92)[:ORL_PEOPLE, :ORL_EACH]
-    return [Photo(f"ORL s{i + 1}", crop) for i, person in enumerate(crops) for crop in person]
-
-
 class Gallery:
-    """`photos` holds what was enrolled, by id. `with_orl` enrols sample people beside them."""
+    """`photos` holds what was enrolled, by id. `with_orl` enrols sample people beside them.
 
-    def __init__(self, photos: Iterable[Photo] = (), with_orl: bool = False) -> None:
+    `verifier` decides whether a face gets a name. It is not part of the saved file.
+    """
+
+    def __init__(
+        self, photos: Iterable[Photo] = (), with_orl: bool = False, verifier: Verifier = ELASTIC
+    ) -> None:
         self.photos: dict[str, Photo] = {}
         self.with_orl = with_orl
+        self.verifier = verifier
         self.add(photos)
-        self._cache = Cache(400 * 2**20)
-        self._fitted: tuple[object, Matcher] | None = None
+        self._fits = Cache(400 * 2**20)
 
     @property
     def people(self) -> list[str]:
@@ -67,7 +64,7 @@ class Gallery:
     @property
     def everyone(self) -> list[Photo]:
         """The photos that a face is matched against."""
-        return [*(orl_photos() if self.with_orl else ()), *self.photos.values()]
+        return [*(sample_photos() if self.with_orl else ()), *self.photos.values()]
 
     @property
     def digest(self) -> str:
@@ -75,10 +72,10 @@ class Gallery:
 
     def add(self, photos: Iterable[Photo]) -> None:
         """Add crops. One that a person already has is not added again, so this also merges."""
-        merged = self.photos | {photo.id: photo for photo in photos}
-        if len(merged) > MAX_PHOTOS:
+        new = {photo.id: photo for photo in photos if photo.id not in self.photos}
+        if len(self.photos) + len(new) > MAX_PHOTOS:
             raise InputError(f"A gallery holds at most {MAX_PHOTOS:,} photos.")
-        self.photos = merged
+        self.photos.update(new)
 
     def enrol(self, name: str, photo: np.ndarray, face: int | None = None) -> None:
         """`face` says which is meant where a photo has several, counting from 0, largest first."""
@@ -109,7 +106,7 @@ class Gallery:
         old, new = self._known(old), clean_name(new)
         if new != old and new in self.people and not merge:
             raise InputError(f"Someone called “{new}” is already enrolled.")
-        renamed = [Photo(new, p.crop) if p.name == old else p for p in self.photos.values()]
+        renamed = [replace(p, name=new) if p.name == old else p for p in self.photos.values()]
         self.photos = {photo.id: photo for photo in renamed}
 
     def delete(self, name: str) -> None:
@@ -125,44 +122,48 @@ class Gallery:
         return name
 
     def identify(
-        self, photo: np.ndarray, method: Recipe = DEFAULT, false_accept_rate: float = 0.01
+        self, photo: np.ndarray, method: Recipe | None = None, false_accept_rate: float = 0.01
     ) -> list[Match]:
-        """A match for each face, largest first. The rate is the share of strangers named."""
-        if not isinstance(method, Recipe):
+        """A match for each face, largest first. The rate is the most strangers to be named.
+
+        `method` ranks the people in the verifier's place. The verifier still decides on the name.
+        """
+        return self.match(find_faces(photo), method, false_accept_rate)
+
+    def match(
+        self,
+        faces: list[Face],
+        method: Recipe | None = None,
+        rate: float = 0.01,
+        fits: Cache | None = None,
+    ) -> list[Match]:
+        """`identify`, for faces that are found already. `fits` keeps the fitted method."""
+        if not isinstance(method, Recipe | None):
             raise InputError('The method must be a recipe, such as PRESETS["lbph"].')
-        if not 0 <= false_accept_rate <= 0.5:
+        threshold = self._threshold(rate)
+        if not faces or not (self.photos or self.with_orl):
+            return [Match(None, face, [], threshold) for face in faces]
+        people, samples = by_person(self.photos.values()), by_person(sample_photos())
+        templates = self._templates(people), self._templates(samples)
+        scores = [self.verifier.scores(face.crop, *templates) for face in faces]
+        named = people + samples if self.with_orl else people
+        ranking = np.array([score.likeness[: len(named)] for score in scores])
+        if self.needs_fit(method):
+            crops = np.stack([face.crop for face in faces])
+            ranking = method_scores(method, crops, ranking, people, samples, fits or self._fits)
+        return [_match(*each, named, threshold) for each in zip(faces, scores, ranking)]
+
+    def needs_fit(self, method: Recipe | None) -> TypeGuard[Recipe]:
+        """Whether a method is any other than the verifier, and so has to learn the gallery."""
+        return method is not None and method.recipe != self.verifier.recipe
+
+    def _templates(self, people: list[list[Photo]]) -> list[list[object]]:
+        return [[photo.template(self.verifier) for photo in own] for own in people]
+
+    def _threshold(self, rate: float) -> float:
+        if not 0 <= rate <= 0.5:
             raise InputError("The false-accept rate must be from 0 to 0.5.")
-        faces, key = find_faces(photo), (self.digest, method.recipe)
-        if not faces or not self.everyone:
-            return self.match(faces, None, false_accept_rate)
-        if self._fitted is None or self._fitted[0] != key:
-            self._fitted = key, self.fit(method.recipe, self._cache, _from_orl)
-        return self.match(faces, self._fitted[1], false_accept_rate)
-
-    def fit(self, method: Recipe, cache: Cache, shared: Cache) -> Matcher:
-        """`cache` keeps each photo's features; `shared` gets only what derives from ORL."""
-        photos = self.everyone
-        crops, names = np.stack([p.crop for p in photos]), np.array([p.name for p in photos])
-        return Matcher(method, crops, names, cache, shared)
-
-    def match(self, faces: list[Face], matcher: Matcher | None, rate: float) -> list[Match]:
-        """`matcher` is what `fit` gave, or None where no one is enrolled."""
-        if matcher is None:
-            return [Match(None, face, [], np.inf) for face in faces]
-        outputs, photos = matcher.outputs(np.stack([face.crop for face in faces])), self.everyone
-        threshold, matches = matcher.threshold(rate), []
-        for face, scores, likeness, nearest in zip(
-            faces, outputs.scores, outputs.likeness, outputs.nearest
-        ):
-            best = np.argsort(-scores, kind="stable")[:5]
-            top = [
-                Candidate(str(matcher.people[i]), float(likeness[i]), photos[nearest[i]].crop)
-                for i in best
-            ]
-            matches.append(
-                Match(top[0].name if top[0].likeness > threshold else None, face, top, threshold)
-            )
-        return matches
+        return self.verifier.threshold(rate) if rate else np.inf
 
     def to_bytes(self) -> bytes:
         return pack(self.photos.values(), self.with_orl)
@@ -192,6 +193,24 @@ class Gallery:
             return cls.from_bytes(Path(path).read_bytes())
         except OSError as error:
             raise InputError(f"The gallery could not be read: {error.strerror}.") from error
+
+
+def by_person(photos: Iterable[Photo]) -> list[list[Photo]]:
+    people: dict[str, list[Photo]] = {}
+    for photo in photos:
+        people.setdefault(photo.name, []).append(photo)
+    return list(people.values())
+
+
+def _match(
+    face: Face, scores: Scores, ranking: np.ndarray, people: list[list[Photo]], threshold: float
+) -> Match:
+    """The people in the order of `ranking`, and of their likeness where that ties."""
+    top = []
+    for person in np.lexsort((-scores.likeness[: len(people)], -ranking))[:CANDIDATES]:
+        photo = people[person][scores.nearest[person]]
+        top.append(Candidate(str(photo.name), float(scores.likeness[person]), photo.crop))
+    return Match(top[0].name if top[0].likeness > threshold else None, face, top, threshold)
 
 
 def crop_of(faces: FaceSet, index: int) -> np.ndarray:

@@ -8,8 +8,9 @@ import io
 import unicodedata
 import zipfile
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -18,6 +19,7 @@ from pydantic import BaseModel, Field
 from facecore.data.limits import MAX_NAME, refusing
 from facecore.detection import CROP_SHAPE
 from facecore.errors import InputError
+from facecore.identification.verifier import Verifier
 
 VERSION = 1
 MAX_PHOTOS = 10_000
@@ -42,6 +44,17 @@ class Photo:
 
     name: str
     crop: np.ndarray
+    templates: dict[Verifier, Any] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.crop.shape != CROP_SHAPE or self.crop.dtype != np.uint8:
+            raise InputError("Faces must be 92 × 112 crops, as `find_faces` and `crop_face` give.")
+
+    def template(self, verifier: Verifier) -> Any:
+        """Made at first use and kept with the photo, so that it goes when the photo does."""
+        if verifier not in self.templates:
+            self.templates[verifier] = verifier.template(self.crop)
+        return self.templates[verifier]
 
     @cached_property
     def id(self) -> str:

@@ -12,7 +12,7 @@ from dashboard.widgets import display
 from dashboard.widgets.controls import bound
 from facecore import Gallery
 from facecore.exhibits import Pictures
-from facecore.identification.gallery import ORL_PEOPLE
+from facecore.identification.background import ORL_PEOPLE
 
 
 def panel(gallery: Gallery) -> None:

@@ -26,7 +26,7 @@ def _use_sample(label: str) -> None:
     st.session_state.probe = compute.WORK.get(("sample", label), partial(photos.look, label, image))
 
 
-def panel(gallery: Gallery, method: Recipe, rate: float) -> None:
+def panel(gallery: Gallery, method: Recipe | None, rate: float) -> None:
     if "probe" not in st.session_state:
         _use_sample("Sample 1")
     left, right = st.columns(2, gap="large")
@@ -50,7 +50,7 @@ def panel(gallery: Gallery, method: Recipe, rate: float) -> None:
         _answers(seen, gallery, method, rate)
 
 
-def _answers(seen: photos.Seen, gallery: Gallery, method: Recipe, rate: float) -> None:
+def _answers(seen: photos.Seen, gallery: Gallery, method: Recipe | None, rate: float) -> None:
     answer, picture = st.columns([2.4, 1], gap="medium")  # in this order on a phone, too
     picture.html(cards.row(Pictures([seen.marked], [seen.name]), 300))
     with answer:
@@ -62,10 +62,10 @@ def _answers(seen: photos.Seen, gallery: Gallery, method: Recipe, rate: float) -
             )
             return
         try:
-            needs = matching.matcher_needs(gallery, method)
+            needs = matching.seconds(gallery, method)
             if not jobs.go_ahead("identify", hash((gallery.digest, method)), needs, 20):
                 return
-            with st.spinner("Learning the gallery, and setting its threshold…"):
+            with st.spinner("Comparing…"):
                 matches = matching.match(gallery, seen.faces, method, rate)
         except InputError as error:
             st.error(plain(error), icon=":material/tune:")

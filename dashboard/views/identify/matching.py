@@ -2,38 +2,52 @@
 
 from functools import partial
 
+import streamlit as st
+
 from dashboard.runtime import compute
 from dashboard.runtime.visitor import visitor
 from facecore import Gallery, Recipe
 from facecore.data import Face
 from facecore.evaluation.cache import Cache
-from facecore.identification.gallery import Match
-from facecore.identification.matcher import needs
+from facecore.identification import ranking
+from facecore.identification.background import sample_photos
+from facecore.identification.gallery import Match, by_person
+from facecore.identification.gallery_file import Photo
+
+BATCH = 100
 
 
-def _matchers(gallery: Gallery) -> Cache:
+def _fits(gallery: Gallery) -> Cache:
     return visitor().work if gallery.photos else compute.WORK
 
 
-def matcher_needs(gallery: Gallery, method: Recipe) -> float:
-    """The seconds until a gallery can answer. Raises `InputError` if that is too much to ask."""
-    photos = gallery.everyone
-    if not photos or (gallery.digest, method) in _matchers(gallery):
+def seconds(gallery: Gallery, method: Recipe | None) -> float:
+    """How long the method takes to learn the gallery. Raises `InputError` if that is too much."""
+    if not gallery.needs_fit(method) or not gallery.everyone:
         return 0
-    cost = needs(method, len(photos), len({photo.name for photo in photos}))
+    people, samples = by_person(gallery.photos.values()), by_person(sample_photos())
+    estimate = partial(ranking.estimate, method.recipe, people, samples)
+    cost = _fits(gallery).get(("estimate", gallery.digest, method.recipe), estimate)
     compute.check_affordable(cost)
     return cost.seconds
 
 
-def match(gallery: Gallery, faces: list[Face], method: Recipe, rate: float) -> list[Match]:
-    if not gallery.everyone:
-        return gallery.match(faces, None, rate)
-    cache = _matchers(gallery)
+def match(gallery: Gallery, faces: list[Face], method: Recipe | None, rate: float) -> list[Match]:
+    _prepare(gallery)
+    work = partial(gallery.match, faces, method, rate, _fits(gallery))
+    return compute.queued(work, compute.queue_for(seconds(gallery, method)))
 
-    def work() -> list[Match]:
-        matcher = cache.get(
-            (gallery.digest, method), partial(gallery.fit, method, cache, compute.WORK)
-        )
-        return gallery.match(faces, matcher, rate)
 
-    return compute.queued(work, compute.queue_for(matcher_needs(gallery, method)))
+def _prepare(gallery: Gallery) -> None:
+    """Make a large gallery's templates in batches, so that others get their turn in between."""
+
+    def make(photos: list[Photo]) -> None:
+        for photo in photos:
+            photo.template(gallery.verifier)
+
+    new = [photo for photo in gallery.photos.values() if gallery.verifier not in photo.templates]
+    place = st.empty()
+    for done in range(0, len(new) - BATCH, BATCH):
+        place.progress(done / len(new), f"Reading the gallery… {done:,} of {len(new):,} photos")
+        compute.queued(partial(make, new[done : done + BATCH]), "quick")
+    place.empty()

@@ -1,0 +1,117 @@
+"""The verifier: elastic matching, learned once from ORL. Enrolling a photo fits nothing.
+
+docs/identify.md says how its constants were chosen.
+"""
+
+from dataclasses import dataclass, field
+from threading import Condition
+
+import numpy as np
+from cachetools import cached
+
+from facecore.arrays import resize
+from facecore.classifiers.elastic import Lattice, Whitening
+from facecore.extractors.jets import jets
+from facecore.identification.background import training_people
+from facecore.identification.verifier import People, Scores, Verifier
+
+LATTICE = Lattice((38, 32))
+RIVALS, OWN, CAMERA = 0.65, 0.3, 0.6
+"""The weights of the three things that are taken off a person's similarity."""
+ONE_PHOTO, USUAL = 0.75, 0.64
+"""How alike a person's own photos are: a cautious guess where there is one, and a usual value."""
+UNKNOWN_CAMERA = 0.02
+"""A cautious guess at `camera_bonus`, where too few people are enrolled to show it."""
+SAME_PERSON = 0.7
+BATCH = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    """graph: (nodes, 128). `own` remembers `own_similarity` of the photos that end in this one."""
+
+    crop: np.ndarray
+    graph: np.ndarray
+    own: dict[int, float] = field(default_factory=dict)
+
+
+class ElasticVerifier(Verifier):
+    def template(self, crop: np.ndarray) -> Template:
+        return Template(crop, whitening()(LATTICE.patches(jets(crop[None])[0], LATTICE.nodes)))
+
+    def scores(self, crop: np.ndarray, people: People, samples: People) -> Scores:
+        """Each person's similarity to the face, less what a stranger's would have reached."""
+        alike = compare(probe(crop), [*people, *samples])
+        likeness = np.array([np.sort(own)[-3:].mean() for own in alike])
+        best, count = np.array([own.max() for own in alike]), len(people)
+        if people:
+            leader = int(likeness[:count].argmax())
+            # For a photo of a sample person, the rivals share the camera and show what it adds.
+            is_sample = best[count:].max() > SAME_PERSON
+            own = own_similarity(list(people[leader])[-4:])
+            own = min(own, USUAL) if is_sample else own
+            camera = camera_bonus(alike[:leader] + alike[leader + 1 : count], alike[count:])
+            likeness[:count] -= RIVALS * rivals(best) + OWN * own + CAMERA * camera
+        likeness[count:] -= RIVALS * rivals(best) + OWN * USUAL + CAMERA * UNKNOWN_CAMERA
+        return Scores(likeness, np.array([own.argmax() for own in alike]))
+
+    def threshold(self, rate: float) -> float:
+        return float(0.048 + 0.012 * np.log(0.01 / rate))
+
+
+def rivals(best: np.ndarray) -> float:
+    """The mean of the third to seventh people. The second may be the first under another name."""
+    return float(np.sort(best)[-7:-2].mean())
+
+
+def camera_bonus(others: list[np.ndarray], samples: list[np.ndarray]) -> float:
+    """How much more a face is like the other enrolled people than like the sample people."""
+    if not others:
+        return UNKNOWN_CAMERA
+    seen = max(np.concatenate(others).mean() - np.concatenate(samples).mean(), 0)
+    return float(np.average([seen, UNKNOWN_CAMERA], weights=[len(others), 2]))
+
+
+@cached({}, condition=Condition())
+def whitening() -> Whitening:
+    """Learned at first use, in a second or two."""
+    return Whitening.learn(LATTICE.patches(jets(own), LATTICE.nodes) for own in training_people())
+
+
+def probe(crop: np.ndarray) -> np.ndarray:
+    """(2, places, 128): the patches of a face and its mirror image; zero outside its photo."""
+    patches = whitening()(LATTICE.patches(jets(np.stack([crop, crop[:, ::-1]])), LATTICE.places))
+    outside = resize(padding(crop).astype(np.float32), *LATTICE.grid[::-1])[..., None]
+    shares = LATTICE.patches(np.stack([outside, outside[:, ::-1]]), LATTICE.places).mean(axis=-1)
+    patches[shares > 0.3] = 0
+    return patches
+
+
+def padding(crop: np.ndarray) -> np.ndarray:
+    """True where the crop ran past its photo, whose edge was then repeated in streaks."""
+    padded = np.zeros(crop.shape, bool)
+    for turn in range(4):
+        steps = np.abs(np.diff(np.rot90(crop, turn).astype(np.float32), axis=0))
+        # A row of streaks hardly differs from the next; a row of a face does, somewhere.
+        streaked = np.logical_and.accumulate(steps.mean(axis=1) < 1)
+        np.rot90(padded, turn)[:-1] |= streaked[:, None]
+    return padded
+
+
+def compare(patches: np.ndarray, people: People) -> list[np.ndarray]:
+    """For each person, the similarity of a probe's patches to each of their photos."""
+    graphs = [template.graph for own in people for template in own]
+    batches = (np.stack(graphs[i : i + BATCH]) for i in range(0, len(graphs), BATCH))
+    alike = np.concatenate([LATTICE.similarity(patches, batch) for batch in batches])
+    return np.split(alike, np.cumsum([len(own) for own in people])[:-1])
+
+
+def own_similarity(templates: list[Template]) -> float:
+    """How alike one person's photos are. It is high where a camera makes everyone alike."""
+    if len(templates) == 1:
+        return ONE_PHOTO
+    key, known = hash(tuple(t.crop.tobytes() for t in templates)), templates[-1].own
+    if key not in known:
+        pairs = np.array([compare(probe(t.crop), [templates])[0] for t in templates])
+        known[key] = float(pairs[~np.eye(len(pairs), dtype=bool)].mean())
+    return known[key]
