@@ -63,6 +63,11 @@ def find_faces(photo: np.ndarray) -> list[Face]:
     return [Face(_box(pose, grey.shape), pose.angle, crop_at(grey, pose)) for pose in poses]
 
 
+def largest_face(photo: np.ndarray) -> Face | None:
+    """The face that loading a set cuts out of a photo."""
+    return next(iter(find_faces(photo)), None)
+
+
 def crop_face(image: np.ndarray) -> np.ndarray:
     """(112, 92): the largest face, or with none, the middle of an image framed like ORL's."""
     if faces := find_faces(image):
