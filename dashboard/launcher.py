@@ -14,21 +14,42 @@ import streamlit as st
 from platformdirs import user_data_path, user_state_path
 from streamlit import net_util
 
+from dashboard.batch import run_files
 from dashboard.runtime import server
 from dashboard.runtime.owner import Owner
-from facecore import FaceSet, InputError, Question, load_faces
+from facecore import FaceSet, InputError, Question, load_faces, load_plugin
 
 HERE = Path(__file__).parent
 
 
 def parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("facelab", description="Start Face Lab in your browser.")
+    parser = argparse.ArgumentParser(
+        "facelab",
+        description="Start Face Lab in your browser.",
+        epilog="To run saved experiments with no browser, see facelab run --help.",
+    )
     add = parser.add_argument
     add("--port", type=int, metavar="N", help="default: 8501, or the next that is free")
     add("--host", metavar="ADDRESS", help="serve other machines too, such as 0.0.0.0 for a class")
     add("--no-browser", action="store_true", help="do not open a browser")
-    add("--data", type=Path, metavar="PATH", help="a face set to offer beside ORL")
     add("--gallery", type=Path, metavar="DIR", help="where enrolled people are saved")
+    return _with_inputs(parser, "a face set to offer beside ORL")
+
+
+def run_parser() -> argparse.ArgumentParser:
+    about = "Run saved experiments, and write their report. Several make a comparison."
+    parser = argparse.ArgumentParser("facelab run", description=about)
+    add = parser.add_argument
+    add("files", type=Path, nargs="+", metavar="EXPERIMENT.json", help="from a report or a script")
+    add("--out", type=Path, metavar="DIR", required=True, help="where the report's files go")
+    add("--jobs", type=int, default=0, metavar="N", help="how many cores to use; default: all")
+    return _with_inputs(parser, "the face set to run them on; default: ORL")
+
+
+def _with_inputs(parser: argparse.ArgumentParser, data: str) -> argparse.ArgumentParser:
+    add, plugin = parser.add_argument, "a Python file of your own methods; may be repeated"
+    add("--data", type=Path, metavar="PATH", help=data)
+    add("--plugin", type=Path, action="append", default=[], metavar="FILE", help=plugin)
     answers = parser.add_argument_group("for a --data set that can be read in several ways")
     answers.add_argument("--images-per-person", type=int, metavar="N")
     answers.add_argument("--variable", metavar="NAME", help="the matrix that holds the images")
@@ -44,8 +65,6 @@ def _load(args: argparse.Namespace) -> FaceSet:
         return load_faces(args.data, **server.launch.loading)
     except Question as question:
         sys.exit(f"facelab: {question} Answer with --{question.parameter.replace('_', '-')}.")
-    except InputError as error:
-        sys.exit(f"facelab: {error}")
 
 
 def _keep_gallery(args: argparse.Namespace) -> None:
@@ -88,10 +107,29 @@ def _serve(args: argparse.Namespace) -> None:
     st.App(HERE / "app.py", routes=routes, lifespan=partial(_announce, args)).run(config=config)
 
 
-def main(argv: Sequence[str] | None = None) -> None:
-    args = parser().parse_args(argv)
-    with suppress(KeyboardInterrupt):
-        if args.data:
-            server.launch.data = _load(args)
-        _keep_gallery(args)
+def _start(argv: list[str]) -> None:
+    is_run = argv[:1] == ["run"]
+    args = run_parser().parse_args(argv[1:]) if is_run else parser().parse_args(argv)
+    for plugin in args.plugin:
+        load_plugin(plugin)
+    faces = _load(args) if args.data else None
+    if is_run:
+        run_files(
+            args.files, args.out, faces, server.launch.loading if faces else {}, args.jobs or -1
+        )
+        return
+    server.launch.data = faces
+    _keep_gallery(args)
+    with suppress(KeyboardInterrupt):  # the usual way to end a server
         _serve(args)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    try:
+        _start(list(sys.argv[1:] if argv is None else argv))
+    except InputError as error:
+        sys.exit(f"facelab: {error}")
+    except OSError as error:
+        sys.exit(f"facelab: {error.filename or 'error'}: {error.strerror}.")
+    except KeyboardInterrupt:
+        sys.exit("\nfacelab: stopped.")

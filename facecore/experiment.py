@@ -1,11 +1,11 @@
 """The one description of an experiment: its cache key, its link and its export."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError
+from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, model_validator
 
 from facecore.classifiers import KNN
 from facecore.errors import InputError
@@ -17,6 +17,8 @@ from facecore.parts import (
     Param,
     Part,
     Spec,
+    Texts,
+    as_text,
     find_part,
     in_words,
     param,
@@ -79,6 +81,13 @@ class Setting(NamedTuple):
         return f"{section}: {self.param.label}" if "." in self.path else section
 
 
+class Tuning(Frozen):
+    """A setting that each split chooses among these values, written as in a link."""
+
+    path: str = Field("", max_length=100)
+    values: Texts = Field((), max_length=400)
+
+
 class Recipe(Frozen):
     """A method: the four stages, without data or a split."""
 
@@ -86,15 +95,45 @@ class Recipe(Frozen):
     extractor: Annotated[AnySpec, _of("extractor")] = Pixels.spec()
     projection: Annotated[AnySpec, _of("projection")] = PCA.spec()
     classifier: Annotated[AnySpec, _of("classifier")] = KNN.spec()
+    tuning: Tuning = Field(Tuning(), exclude_if=lambda tuning: not tuning.path)
 
     def build(self, seed: int | None = None) -> Recogniser:
         """An unfitted scikit-learn estimator over (n, h, w) images."""
+        if self.tuning.path:
+            raise InputError(
+                "A tuned method chooses its setting for each split, so it runs only as an "
+                "experiment. Set the value that you want."
+            )
         seed = getattr(self, "seed", 0) if seed is None else seed
         return Recogniser(*(getattr(self, stage).build(seed) for stage in STAGES))
 
     @property
     def recipe(self) -> "Recipe":
-        return Recipe(**{stage: getattr(self, stage) for stage in STAGES})
+        return Recipe(**{name: getattr(self, name) for name in Recipe.model_fields})
+
+    def tuned(self, path: str, values: Iterable[Any]) -> Self:
+        """A copy that chooses a setting for each split, by cross-validation within its training."""
+        tuning = self.changed({"tuning.path": path, "tuning.values": list(values)}).tuning
+        return self.changed({path: tuning.values[0]}).model_copy(update={"tuning": tuning})
+
+    @property
+    def candidates(self) -> dict[str, Self]:
+        """For each value that tuning may choose, this with that value. Empty without tuning."""
+        plain = self.model_copy(update={"tuning": Tuning()})
+        return {value: plain.changed({self.tuning.path: value}) for value in self.tuning.values}
+
+    @property
+    def tuning_choices(self) -> str:
+        """The values that tuning chooses among, for people to read."""
+        settings = (one.setting(self.tuning.path) for one in self.candidates.values())
+        return ", ".join(setting.param.show(setting.value) for setting in settings)
+
+    @model_validator(mode="after")
+    def _check_tuning(self) -> Self:
+        section = self.tuning.path.partition(".")[0]
+        if self.tuning != Tuning() and not (section in STAGES and self.candidates):
+            raise InputError("Tuning needs a setting of one of the four stages, and values to try.")
+        return self
 
     def kind(self, section: str) -> Setting:
         """The choice among a section's parts, in the form of a parameter."""
@@ -112,6 +151,10 @@ class Recipe(Frozen):
             declared, applies = part.params[name], name not in idle
             yield Setting(f"{section}.{name}", declared, kind, values[name], applies, optional)
 
+    def setting(self, path: str) -> Setting:
+        section = path.partition(".")[0]
+        return next(s for s in (self.kind(section), *self.settings(section)) if s.path == path)
+
     def flat(self) -> dict[str, Any]:
         """Every choice that has an effect, by path. `changed` takes the same form."""
         flat: dict[str, Any] = {}
@@ -120,6 +163,8 @@ class Recipe(Frozen):
                 flat[section] = getattr(self, section).kind
             settings = self.settings(section)
             flat |= {s.path: s.value for s in settings if s.applies and s.value is not None}
+        if self.tuning.path:
+            flat |= {"tuning.path": self.tuning.path, "tuning.values": as_text(self.tuning.values)}
         return flat
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
@@ -144,7 +189,20 @@ class Recipe(Frozen):
             fields[section] = (
                 old.changed(values) if is_spec else dict(getattr(self, section)) | values
             )
+        if "tuning" not in inner and self._ends_tuning(changes):
+            fields["tuning"] = Tuning()
         return self._read(fields)
+
+    def _ends_tuning(self, changes: Mapping[str, Any]) -> bool:
+        """Whether the changes set by hand what was tuned, its stage's kind, or a rival setting."""
+        section, _, name = self.tuning.path.partition(".")
+        if self.tuning.path in changes or section in changes:
+            return True
+        prefix = f"{section}."
+        own = {
+            path.removeprefix(prefix): v for path, v in changes.items() if path.startswith(prefix)
+        }
+        return bool(own) and not (name and getattr(self, section).changed(own).applies(name))
 
     @classmethod
     def model_validate_json(cls, json_data: str | bytes | bytearray, **_: Any) -> Self:
@@ -206,7 +264,7 @@ class Experiment(Recipe):
 
     def using(self, recipe: Recipe) -> Self:
         """The same test of another method."""
-        return self.model_copy(update={stage: getattr(recipe, stage) for stage in STAGES})
+        return self.model_copy(update=dict(recipe.recipe))
 
     def flat(self) -> dict[str, Any]:
         data = {"data.id": self.data.id, "data.name": self.data.name}
@@ -215,7 +273,8 @@ class Experiment(Recipe):
     @property
     def is_random(self) -> bool:
         """Whether the seed has any effect."""
-        return any(getattr(self, section).build().is_random for section in SECTIONS)
+        parts = (getattr(self, section).build() for section in SECTIONS)
+        return bool(self.tuning.path) or any(part.is_random for part in parts)
 
 
 def _switched(old: Spec, kind: object) -> Spec:

@@ -6,7 +6,7 @@ Controls, links and sweep axes all come from these declarations.
 """
 
 import dataclasses
-import inspect
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, wraps
 from pathlib import Path
@@ -174,9 +174,9 @@ class Part(BaseEstimator):
         fields = vars(cls)["__dataclass_fields__"].values()
         cls.params = {field.name: field.metadata["param"] for field in fields if field.metadata}
         cls.kind, cls.label = kind, label or kind.capitalize()
-        cls.file = Path(inspect.stack(0)[1].filename).name
+        cls.file = file_of(cls)
         if kind:
-            _register(cls)
+            register(cls)
 
     @classmethod
     def spec(cls, /, **values: Any) -> Spec:
@@ -275,6 +275,11 @@ class Part(BaseEstimator):
         return type(self), values, self.random_state if self.is_random else None
 
 
+def file_of(cls: type) -> str:
+    """The name of the file that defines a class."""
+    return Path(getattr(sys.modules.get(cls.__module__), "__file__", "your notebook")).name
+
+
 def _switching_on(init: Callable[..., None]) -> Callable[..., None]:
     @wraps(init)
     def __init__(self: Part, **given: Any) -> None:
@@ -295,7 +300,7 @@ def _spec_class(part: type[Part]) -> type[Spec]:
     return spec
 
 
-def _register(part: type[Part]) -> None:
+def register(part: type[Part]) -> None:
     """Add a part to its section. A class that is defined again, as in a notebook, is replaced."""
     part.defaults()  # A default that is out of its own bounds is refused here.
     parts = SECTIONS[part.section]

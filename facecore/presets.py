@@ -1,19 +1,23 @@
 """Named methods. A preset fills in the stages; it says nothing of the data or the split."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from facecore.classifiers import KNN, KNNSVM, SVM, Network, NetworkKNN, PatchVote
-from facecore.experiment import STAGES, Recipe
+from facecore.errors import InputError
+from facecore.experiment import STAGES, Recipe, Setting
 from facecore.extractors import LBP, BlockDCT, Gabor, GaborNMF, Wavelet
 from facecore.parts import Spec
 from facecore.preprocessing import Preprocessing
 from facecore.projections import FLD, NoProjection, RegularisedLDA
 
+GROUPS = CLASSICS, PAPERS, OURS, PLUGINS = "The classics", "The five papers", "Ours", "Plugins"
+
 
 class Preset(Recipe):
     label: str
     about: str
+    group: str = PAPERS
 
 
 def _at(width: int, height: int, **more: Any) -> Spec:
@@ -22,11 +26,13 @@ def _at(width: int, height: int, **more: Any) -> Spec:
 
 PRESETS = {
     "eigenfaces": Preset(
+        group=CLASSICS,
         label="Eigenfaces",
         about="The classic. Principal component analysis (PCA) boils each face down to a few "
         "numbers, and the nearest known face gives the name.",
     ),
     "fisherfaces": Preset(
+        group=CLASSICS,
         label="Fisherfaces",
         about="PCA, then the axes that best part people, then the nearest face.",
         projection=FLD.spec(),
@@ -84,6 +90,7 @@ PRESETS = {
         classifier=SVM.spec(),
     ),
     "lbph": Preset(
+        group=CLASSICS,
         label="LBP histograms",
         about="Counts of tiny local patterns, matched by cosine. Nothing is learned.",
         preprocessing=_at(48, 56, mirror=True),
@@ -92,6 +99,7 @@ PRESETS = {
         classifier=KNN.spec(metric="cosine"),
     ),
     "gabor-lda": Preset(
+        group=OURS,
         label="Gabor + LDA",
         about="The most accurate here, also in harsh light and from one photo a person.",
         preprocessing=_at(48, 48, gamma=0.2, mirror=True),
@@ -100,6 +108,7 @@ PRESETS = {
         classifier=KNN.spec(metric="cosine"),
     ),
     "patch-vote": Preset(
+        group=OURS,
         label="Patch vote",
         about="Small patches vote one by one, so a partly hidden face is still known.",
         preprocessing=_at(50, 60),
@@ -110,37 +119,55 @@ PRESETS = {
 }
 
 
+def add_preset(name: str, label: str, about: str, settings: Mapping[str, Any]) -> None:
+    """Offer a plugin's method by name. `settings` change eigenfaces, as in `Recipe.changed`."""
+    if name in PRESETS and PRESETS[name].group != PLUGINS:
+        raise InputError(f"There is a preset called “{name}” already. Give yours another name.")
+    PRESETS[name] = Preset(label=label, about=about, group=PLUGINS).changed(settings)
+
+
 def preset_of(recipe: Recipe) -> str | None:
     """The name of the preset that does the same as a recipe, if there is one."""
-    return _NAMES.get(tuple(recipe.recipe.flat().items()))
+    return next((n for n, p in _alike(recipe).items() if p.flat() == recipe.recipe.flat()), None)
+
+
+def _alike(recipe: Recipe) -> dict[str, Preset]:
+    """The presets that have the same kinds of stage."""
+    return {name: preset for name, preset in PRESETS.items() if _kinds(preset) == _kinds(recipe)}
+
+
+def _kinds(recipe: Recipe) -> dict[str, str]:
+    return {stage: getattr(recipe, stage).kind for stage in STAGES}
 
 
 def describe(recipe: Recipe) -> str:
     """The nearest preset's label, or else the stages', and then what differs from that."""
-    kinds = {stage: getattr(recipe, stage).kind for stage in STAGES}
-    alike = [p for p in PRESETS.values() if all(getattr(p, s).kind == kinds[s] for s in STAGES)]
     parts = [getattr(recipe, stage).part for stage in STAGES[1:]]
     labels = [part.label for part in parts if not part.does_nothing]
-    plain = Preset(label=" + ".join(labels), about="").changed(kinds)
-    names = ([base.label, *_differences(recipe, base)] for base in alike or [plain])
+    plain = Preset(label=" + ".join(labels), about="").changed(_kinds(recipe))
+    names = (
+        [base.label, *_differences(recipe, base)] for base in _alike(recipe).values() or [plain]
+    )
     return ", ".join(sorted(names, key=len)[0])
 
 
 def _differences(recipe: Recipe, base: Recipe) -> Iterator[str]:
-    before = base.flat()
+    before, tuned = base.flat(), recipe.tuning.path
     for stage in STAGES:
-        settings = [
-            s for s in recipe.settings(stage) if s.applies and s.value != before.get(s.path)
-        ]
-        implied = {f"{stage}.{s.param.when[0]}" for s in settings if s.param.when}
-        for path, param, _, value, *_ in settings:
-            if path not in implied:
-                label = (
-                    param.label
-                    if param.label[1:2].isupper()
-                    else param.label[0].lower() + param.label[1:]
-                )
-                yield label if value is True else f"{label} {param.show(value)}"
+        if stage == tuned:
+            yield f"{stage} tuned"
+        settings = [s for s in recipe.settings(stage) if s.applies]
+        changed = [s for s in settings if s.value != before.get(s.path) or s.path == tuned]
+        implied = {f"{stage}.{s.param.when[0]}" for s in changed if s.param.when}
+        for setting in changed:
+            if setting.path not in implied:
+                yield _in_words(setting, setting.path == tuned)
 
 
-_NAMES = {tuple(preset.flat().items()): name for name, preset in PRESETS.items()}
+def _in_words(setting: Setting, tuned: bool) -> str:
+    label = setting.param.label
+    if not label[1:2].isupper():  # "CLAHE" keeps its capital
+        label = label[0].lower() + label[1:]
+    if tuned:
+        return f"{label} tuned"
+    return label if setting.value is True else f"{label} {setting.param.show(setting.value)}"

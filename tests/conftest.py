@@ -6,7 +6,10 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+from facecore import PRESETS
 from facecore.data.orl import load_orl
+from facecore.parts import SECTIONS
+from facecore.plugins import LOADED
 
 ROOT = Path(__file__).parent.parent
 
@@ -35,3 +38,14 @@ def data():
 @pytest.fixture(scope="session")
 def orl():
     return load_orl()
+
+
+@pytest.fixture
+def registry():
+    """Whatever a test registers is gone after it."""
+    parts, presets = {name: list(some) for name, some in SECTIONS.items()}, dict(PRESETS)
+    yield
+    SECTIONS.update(parts)
+    PRESETS.clear()
+    PRESETS.update(presets)
+    LOADED.clear()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from facecore import PRESETS, Experiment, InputError, Recipe, Runner, run
+from facecore import PRESETS, Experiment, InputError, Recipe, Runner, check_method, run
 from facecore.data import FaceSet
 from facecore.evaluation.explanation import Explanations
 from facecore.experiment import SECTIONS, STAGES
@@ -53,9 +53,10 @@ def test_contract(recipe, few):
     for again in (clone(model).fit(images, labels), pickle.loads(pickle.dumps(model))):
         assert np.array_equal(again.decision_function(probes), outputs.scores)
 
-    alone = model.outputs(probes[7:8])
-    assert alone.scores.argmax() == outputs.scores[7].argmax()
-    np.testing.assert_allclose(alone.likeness[0], outputs.likeness[7], rtol=2e-3, atol=1e-3)
+
+@each_recipe
+def test_the_promises_that_plugins_are_held_to(recipe):
+    check_method(recipe.classifier.part, recipe)
 
 
 @each_recipe
@@ -71,19 +72,6 @@ def test_the_runner_agrees_with_the_estimator_and_explains_itself(recipe, few):
     each = [Explanations(runner, result, 0).of(stage, 7) for stage in STAGES]
     shown = [exhibit for exhibits in each for exhibit in exhibits]
     assert all(each) and all(exhibit.title and exhibit.text for exhibit in shown)
-
-
-@each_recipe
-@pytest.mark.parametrize("kind", ["black", "grey", "copies"])
-def test_constant_or_duplicate_images_give_no_nan(recipe, kind, orl):
-    images = {
-        "black": np.zeros((9, 112, 92), np.uint8),
-        "grey": np.full((9, 112, 92), 77, np.uint8),
-        "copies": orl.images[[0, 0, 0, 10, 10, 10, 0, 0, 0]],
-    }[kind]
-    model = recipe.build().fit(images, list("aaabbbccc"))
-    outputs = model.outputs(np.concatenate([images[:1], orl.images[50:52]]))
-    assert np.isfinite(outputs.scores).all() and np.isfinite(outputs.likeness).all()
 
 
 @pytest.mark.parametrize("extractor", kinds(SECTIONS["extractor"]))

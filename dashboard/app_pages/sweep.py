@@ -1,6 +1,7 @@
 import streamlit as st
 
 from dashboard.text import plain
+from dashboard.views.sweep import tuned
 from dashboard.views.sweep.controls import choose_sweep, several_methods
 from dashboard.widgets import display, headline, jobs, pins
 from dashboard.widgets.sidebar import sidebar
@@ -35,8 +36,9 @@ display.chart(figure, title)
 best = max(results, key=lambda name: results[name].accuracy)
 st.markdown(
     f"The most accurate point is **{plain(best)}**, at **{percent(results[best].accuracy)}**. "
-    "It was picked on the test images, so it is optimistic: confirm it on other splits."
+    "It was picked on the test images, so it is optimistic."
 )
+honest = tuned.panel(sweep)
 headline.protocol(*results.values())
 st.caption(
     "Bands run from the lowest split to the highest."
@@ -54,7 +56,8 @@ with st.container(horizontal=True):
         pins.pin(recipes)
         st.switch_page("app_pages/compare.py")
     missing = left_out(sweep.cells, outcomes)
-    display.report_download(title, results, lambda: iter([(title, figure)]), missing)
+    blocks = [(title, figure), *tuned.blocks(honest)]
+    display.report_download(title, results, lambda: iter(blocks), missing)
 numbers = st.expander("The numbers", key="numbers", on_change="rerun")
 if numbers.open:
     with numbers:

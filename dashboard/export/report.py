@@ -24,6 +24,7 @@ from facecore import Experiment, Result
 from facecore.evaluation import comparison
 from facecore.evaluation.comparison import Results
 from facecore.evaluation.sweep import axes
+from facecore.plugins import LOADED, uses
 from facecore.published.sets import credit
 from facecore.rounding import percent
 
@@ -82,7 +83,10 @@ def comparison_blocks(results: Results) -> Blocks:
 def _settings(experiment: Experiment) -> dict[str, str]:
     shown = {"Data set": experiment.data.name, "Seed": str(experiment.seed)}
     applying = (setting for setting in axes(experiment).values() if setting.applies)
-    return shown | {setting.title: setting.param.show(setting.value) for setting in applying}
+    shown |= {setting.title: setting.param.show(setting.value) for setting in applying}
+    if path := experiment.tuning.path:
+        shown[experiment.setting(path).title] = f"Tuned among {experiment.tuning_choices}"
+    return shown
 
 
 def _common_blocks(results: Results) -> Blocks:
@@ -141,8 +145,12 @@ def bundle(
     blocks: Blocks,
     loading: Mapping[str, Any],
     left_out: Sequence[str] = (),
+    with_plugins: bool = False,
 ) -> bytes:
-    """`loading` holds the options that the set was read with, so that the script reads it alike."""
+    """`loading` holds the options that the set was read with, so that the script reads it alike.
+
+    `with_plugins` adds the code of those in use, for the person who loaded them.
+    """
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("report.html", page(title, results, blocks, left_out))
@@ -156,4 +164,8 @@ def bundle(
             archive.writestr(file, result.experiment.model_dump_json(indent=2))
         archive.writestr("loading.json", json.dumps(dict(loading)))
         archive.writestr("reproduce.py", Path(__file__).with_name("reproduce.py").read_bytes())
+        used = {part for result in results.values() for part in uses(result.experiment)}
+        for number, plugin in enumerate(LOADED.values(), 1):
+            if with_plugins and used.intersection(plugin.parts):
+                archive.writestr(f"plugin-{number}-{plugin.path.stem}.py", plugin.source)
     return buffer.getvalue()

@@ -90,11 +90,12 @@ def report_download(
 ) -> None:
     """`left_out` says what was asked for and has no result."""
     key = next(iter(results.values())).experiment.data.id
+    owner = server.is_owner()
     loading = visitor().loading.get(key, {} if key == "orl" else server.launch.loading)
     download(
         "Download report",
         lambda: compute.submit(
-            lambda: report.bundle(title, results, blocks(), loading, left_out), "reports"
+            lambda: report.bundle(title, results, blocks(), loading, left_out, owner), "reports"
         ).result(),
         "face-lab-report.zip",
         "A zip: a report that opens offline, each face's prediction, the experiment as JSON, and a "

@@ -8,7 +8,7 @@ from dashboard.runtime import links, state
 from dashboard.text import plain
 from dashboard.widgets.sidebar import PRESET_LABELS
 from facecore import PRESETS, InputError, Recipe
-from facecore.presets import describe, preset_of
+from facecore.presets import PLUGINS, describe, preset_of
 
 KEY = "compare.methods"
 MOST = 30
@@ -27,8 +27,9 @@ def recipe_of(text: str) -> Recipe:
 
 
 def compared() -> list[str]:
-    """What Compare shows until the visitor chooses: its opening methods, and every pin."""
-    return [*OPENING, *state.choices(state.PINS)]
+    """What Compare shows until the visitor chooses: its opening methods, plugins and pins."""
+    plugins = [name for name, preset in PRESETS.items() if preset.group == PLUGINS]
+    return [*OPENING, *plugins, *state.choices(state.PINS)]
 
 
 def pin(recipes: Iterable[Recipe]) -> None:

@@ -86,6 +86,10 @@ def _preset(experiment: Experiment) -> None:
 
 def section(experiment: Experiment, name: str, faces: FaceSet | None = None) -> None:
     """A section's kind, and those of its parameters that apply."""
+    if experiment.tuning.path.partition(".")[0] == name:
+        label = experiment.setting(experiment.tuning.path).param.label
+        text = f"“{label}” is tuned for each split, among {experiment.tuning_choices}."
+        st.info(f"{plain(text)} Setting it here ends that.", icon=":material/tune:")
     if len(SECTIONS[name]) > 1:
         kind = experiment.kind(name)
         options = dict(kind.param.choices or {})

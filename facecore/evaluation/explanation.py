@@ -31,7 +31,8 @@ class Explanations:
     def __init__(self, runner: Runner, result: Result, split: int) -> None:
         self.cache, self.result, self.split = runner.work, result, split
         self.fold = runner.folds(result.experiment)[split]
-        self.key = "explained", runner.fitting(result.experiment).key(self.fold)
+        self.experiment = result.experiment_in(split)
+        self.key = "explained", runner.fitting(self.experiment).key(self.fold)
 
     @property
     def seconds(self) -> float:
@@ -41,7 +42,7 @@ class Explanations:
 
     def of(self, section: str, face: int) -> list[Exhibit]:
         """What one of `STAGES` shows for a face of the set."""
-        key = self.key, section, face, self.result.experiment.classifier
+        key = self.key, section, face, self.experiment.classifier
         return self.cache.get(key, lambda: self._exhibits(section, face))
 
     def _exhibits(self, section: str, face: int) -> list[Exhibit]:
@@ -51,7 +52,7 @@ class Explanations:
             image = self.result.as_tested(np.array([face]))
         place, tested = STAGES.index(section), entering(stages, Faces(test=image))
         stage = copy(stages[place])  # The fit is shared, and the thresholds are this experiment's.
-        stage.set_params(**getattr(self.result.experiment, section).build().values)
+        stage.set_params(**getattr(self.experiment, section).build().values)
         images, names, _ = trained[1]
         case = Case(tested[place].test[0], trained[place].train, tested[1].test[0], images, names)
         with stage.working():
@@ -59,7 +60,7 @@ class Explanations:
 
     def _fit(self) -> tuple[Sequence[Stage], list[Faces]]:
         stages, faces, train = (
-            self.result.experiment.build().stages,
+            self.experiment.build().stages,
             self.result.faces,
             self.fold.train,
         )

@@ -1,7 +1,9 @@
 """An experiment's finished splits, and every figure that follows from them."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from facecore.evaluation.statistics import clustered_interval, corrected_interva
 from facecore.evaluation.trial import Trial
 from facecore.experiment import Experiment
 from facecore.presets import describe
+from facecore.rounding import percent
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,11 +27,14 @@ class Result:
     trials: tuple[Trial, ...]
 
     def __repr__(self) -> str:
-        low, high = self.interval
+        return f"<Result: {self}>"
+
+    def __str__(self) -> str:
+        low, high = map(percent, self.interval)
         return (
-            f"<Result: {describe(self.experiment)} on {self.faces.name}: accuracy "
-            f"{self.accuracy:.2%} (95% interval {low:.1%} to {high:.1%}), {self.errors:,} of "
-            f"{self.tested:,} wrong>"
+            f"{describe(self.experiment)} on {self.faces.name}: accuracy "
+            f"{percent(self.accuracy)} (95% interval {low} to {high}), {self.errors:,} of "
+            f"{self.tested:,} wrong"
         )
 
     @cached_property
@@ -149,6 +155,17 @@ class Result:
         damage = self.experiment.corruption.build(self.experiment.seed)
         return damage.apply(self.faces.images[faces], faces)
 
+    def experiment_in(self, split: int) -> Experiment:
+        """What a split tested: the experiment, with any value that tuning chose there."""
+        return self.experiment.candidates.get(self.trials[split].chosen, self.experiment)
+
+    @property
+    def chosen(self) -> list[Any]:
+        """For each split, the value that tuning chose. Empty for a method that is not tuned."""
+        path = self.experiment.tuning.path
+        values = {text: one.flat().get(path) for text, one in self.experiment.candidates.items()}
+        return [values[trial.chosen] for trial in self.trials if trial.chosen]
+
     def record_of(self, face: int, split: int) -> np.void | None:
         """A face's verdict in a split, counted from 0; None if it was not tested there."""
         records = self.trials[split].records
@@ -165,6 +182,8 @@ class Result:
         """What a reader should know: settings that gave way, and faces or people left untested."""
         faces, records = self.faces, self.records
         notes = list(dict.fromkeys(note for trial in self.trials for note in trial.notes))[:4]
+        if self.experiment.tuning.path:
+            notes.append(self.tuning_note)
         people = self.experiment.people.build()
         in_use = faces.person < (people.count or len(faces.people)) + people.strangers
         untested = faces.people[np.setdiff1d(faces.person[in_use], records["person"])]
@@ -178,6 +197,14 @@ class Result:
                 "trained and tested on."
             )
         return notes
+
+    @property
+    def tuning_note(self) -> str:
+        setting = self.experiment.setting(self.experiment.tuning.path)
+        counts = Counter(map(setting.param.show, self.chosen)).most_common()
+        values = [f"{value} ({n} of {len(self.trials)} splits)" for value, n in counts]
+        chosen = ", ".join(values) if len(self.trials) > 1 else counts[0][0]
+        return f"“{setting.title}” was chosen on the training faces alone: {chosen}."
 
     def predictions(self) -> pd.DataFrame:
         """The long table: a row for each test face of each split."""

@@ -1,6 +1,7 @@
 """Running an experiment, a split at a time."""
 
 from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -13,6 +14,7 @@ from facecore.evaluation.estimate import Estimate, Needs, measure
 from facecore.evaluation.fitting import Fitting
 from facecore.evaluation.result import Result
 from facecore.evaluation.trial import Trial, judge, trial_bytes
+from facecore.evaluation.tuning import FOLDS, inner_folds, tuned_trial, undamaged
 from facecore.experiment import Experiment
 from facecore.splits import Fold, make_folds
 
@@ -20,6 +22,7 @@ Call = Callable[[Callable[[], Any]], Any]
 """Does a piece of real work. A server passes one that queues it, and limits what it may use."""
 
 JUDGING = 0.001  # seconds a split
+MOST_FITS = 100_000
 
 
 def at_once(work: Callable[[], Any]) -> Any:
@@ -43,15 +46,19 @@ class Runner:
 
     def trials(self, experiment: Experiment, call: Call = at_once) -> Iterator[Trial]:
         """Each split's verdicts."""
+        return (self.trial(experiment, fold, call) for fold in self.folds(experiment))
+
+    def trial(self, experiment: Experiment, fold: Fold, call: Call = at_once) -> Trial:
+        if experiment.tuning.path:
+            return tuned_trial(experiment, self.faces, fold, partial(self.trial, call=call))
         fitting = self.fitting(experiment)
 
-        def compute(fold: Fold) -> Trial:
+        def compute() -> Trial:
             fitted = fitting.key(fold) in self.work
             fit = fitting.fit(fold) if fitted else call(partial(fitting.fit, fold))
             return judge(fit, fitting.model.classifier, self.faces, fold)
 
-        for fold in self.folds(experiment):
-            yield self.verdicts.get(_verdict_key(fitting, fold), partial(compute, fold))
+        return self.verdicts.get(_verdict_key(fitting, fold), compute)
 
     def folds(self, experiment: Experiment) -> list[Fold]:
         people, split = experiment.people.build(), experiment.split.build(experiment.seed)
@@ -76,9 +83,31 @@ class Runner:
         needs: Callable[[Experiment], Needs] | None = None,
     ) -> Estimate:
         """What is still to be spent. Stages in `planned` count as done, and this one's join it."""
-        fitting, folds = self.fitting(experiment), self.folds(experiment)
-        planned = set() if planned is None else planned
-        results = len(folds) * trial_bytes(len(folds[0].test), len(self.faces.people))
+        planned, needs = set() if planned is None else planned, needs or self.needs
+        folds = self.folds(experiment)
+        each = trial_bytes(len(folds[0].test), len(self.faces.people))
+        total = Estimate(results=len(folds) * each)
+        if not experiment.tuning.path:
+            return total.plus(self._left(experiment, folds, planned, needs))
+        candidates = list(undamaged(experiment).candidates.values())
+        if len(candidates) * len(folds) * FOLDS > MOST_FITS:
+            raise InputError(
+                f"This tuning takes over {MOST_FITS:,} fits. Use fewer values or splits."
+            )
+        inner = [one for fold in folds for one in inner_folds(self.faces, fold, experiment.seed)]
+        for candidate in candidates:
+            with suppress(InputError):  # Tuning leaves out a value that cannot run.
+                total = total.plus(self._left(candidate, inner, planned, needs))
+        return total
+
+    def _left(
+        self,
+        experiment: Experiment,
+        folds: list[Fold],
+        planned: set[Hashable],
+        needs: Callable[[Experiment], Needs],
+    ) -> Estimate:
+        fitting = self.fitting(experiment)
         left = [
             fold
             for fold in folds
@@ -87,13 +116,13 @@ class Runner:
             and fitting.key(fold) not in planned
         ]
         if not left:
-            return Estimate(results=results)
-        one, seconds = (needs or self.needs)(experiment), JUDGING * len(left)
+            return Estimate()
+        one, seconds = needs(experiment), JUDGING * len(left)
         for place, each in enumerate(one.seconds):
             keys = {fitting.key(fold, place) for fold in left} - planned
             seconds += each * sum(key not in self.work for key in keys)
             planned.update(keys)
-        return Estimate(float(seconds), float(one.seconds.sum()), one.memory, results)
+        return Estimate(float(seconds), float(one.seconds.sum()), one.memory)
 
 
 def _verdict_key(fitting: Fitting, fold: Fold) -> Hashable:

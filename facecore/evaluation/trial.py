@@ -38,6 +38,7 @@ class Trial(NamedTuple):
     """One split's verdicts, with the sizes of what was trained.
 
     people: the enrolled, as indices into the set's. likeness: (records, people).
+    chosen: the value that tuning chose, if the method is tuned.
     """
 
     records: np.ndarray
@@ -47,6 +48,7 @@ class Trial(NamedTuple):
     features: int
     timings: Timings
     notes: list[str]
+    chosen: str = ""
 
     @property
     def pairs(self) -> Pairs:
