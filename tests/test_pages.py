@@ -130,13 +130,28 @@ def test_the_papers_open_with_figures():
     assert any("Reproduced" in text for text in texts)
 
 
-@pytest.mark.parametrize(
-    "view", ["Close calls", "Confusion", "Per person", "Rank (CMC)", "Rejection"]
-)
+VIEWS = {
+    "Mistakes": ([], "taken for"),
+    "Close calls": ([], "Runner-up"),
+    "Confusion": (["Confusion matrix"], "taken for"),
+    "Per person": (["Accuracy per person"], ""),
+    "Rank (CMC)": (["Cumulative match curve"], ""),
+    "Verification": (
+        ["DET curve", "Genuine and impostor scores", "Error rates against the threshold"],
+        "Other person",
+    ),
+    "Rejection": (["Likeness to the first choice", "Open-set identification"], "given no name"),
+}
+
+
+@pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize(
     "query",
-    ["people.count=2&split=leave-one-out", "preset=lbph&split.repeats=2&people.strangers=3"],
+    ["people.count=3&split=leave-one-out", "preset=eigenfaces&split.repeats=2&people.strangers=3"],
 )
 def test_every_view_is_drawn(view, query):
-    app = visit(query, view=view)
-    assert app.get("plotly_chart") or view == "Close calls"
+    app = visit(f"{query}&projection.components=1&rejection.enabled=true&experiment.view={view}")
+    assert [tab.label for tab in app.tabs] == list(VIEWS)
+    charts, words = VIEWS[view]
+    assert [chart.proto.alt for chart in app.get("plotly_chart")] == charts
+    assert words in html(app) and ('class="fl-card"' in html(app)) == bool(words)

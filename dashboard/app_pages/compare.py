@@ -47,7 +47,7 @@ panels = {
     "Spread": views.splits,
     "Speed": views.speed,
     "Rank (CMC)": views.cmc,
-    "ROC": views.roc,
+    "Verification": views.verification,
     "Faces": views.faces,
 }
 tabs(

@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.export.report import experiment_blocks
 from dashboard.runtime import state
-from dashboard.views.experiment import fusion, panels, rejection
+from dashboard.views.experiment import fusion, panels, rejection, verification
 from dashboard.widgets import display, headline, jobs, pins
 from dashboard.widgets.sidebar import sidebar
 from dashboard.widgets.tabs import tabs
@@ -57,6 +57,7 @@ views = {
     "Confusion": panels.confusion,
     "Per person": panels.per_person,
     "Rank (CMC)": panels.cmc,
+    "Verification": verification.panel,
     "Rejection": rejection.panel,
 }
 if experiment.classifier.part.member_labels:

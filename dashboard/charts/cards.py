@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,7 +21,10 @@ STYLE = """<style>
 .fl-cards { display: grid; gap: .75rem;
   grid-template-columns: repeat(auto-fill, minmax(min(100%, 290px), 1fr)); }
 .fl-card { border: 1px solid #8884; border-radius: .5rem; padding: .6rem .75rem; min-width: 0; }
-.fl-card > div:first-child { font-weight: 600; margin-bottom: .4rem; overflow-wrap: anywhere; }
+.fl-card > div:first-child { font-weight: 600; margin-bottom: .4rem; overflow-wrap: anywhere;
+  display: flex; justify-content: space-between; align-items: baseline; gap: .5rem; }
+.fl-card a { font-size: .8rem; font-weight: 400; white-space: nowrap; color: #2386c8; }
+.fl-card p { font-size: .8rem; margin: .4rem 0 0; }
 .fl-card .fl-row { flex-wrap: nowrap; gap: .5rem; }
 .fl-card figcaption { font-size: .8rem; }
 .fl-steps { display: flex; flex-wrap: wrap; gap: .35rem; align-items: center; font-size: .9rem; }
@@ -48,6 +52,7 @@ STYLE = """<style>
 }
 </style>"""
 SAVE_BUTTONS = Path(__file__).with_name("buttons.html").read_text("utf-8")
+FOLLOW_LINKS = Path(__file__).with_name("links.html").read_text("utf-8")
 PHONE_HINT = '<p class="fl-phone">Tap » at the top for the settings and the other pages.</p>'
 
 
@@ -78,9 +83,24 @@ def row(pictures: Pictures, width: int = 110) -> str:
     return f'<div class="fl-row{several}" style="--w:{width}px">{"".join(figures)}</div>'
 
 
-def cards(titled: Iterable[tuple[str, Pictures]]) -> str:
-    inner = (f'<div class="fl-card"><div>{escape(t)}</div>{row(p, 100)}</div>' for t, p in titled)
-    return f'<div class="fl-cards">{"".join(inner)}</div>'
+class Card(NamedTuple):
+    """`link` is an address on the Inside page."""
+
+    title: str
+    pictures: Pictures
+    note: str = ""
+    link: str = ""
+
+
+def _card(card: Card) -> str:
+    link = f'<a href="{escape(card.link)}">See inside</a>' if card.link else ""
+    title = f"<div><span>{escape(card.title)}</span>{link}</div>"
+    note = f"<p>{escape(card.note)}</p>" if card.note else ""
+    return f'<div class="fl-card">{title}{row(card.pictures, 100)}{note}</div>'
+
+
+def cards(several: Iterable[Card]) -> str:
+    return f'<div class="fl-cards">{"".join(map(_card, several))}</div>'
 
 
 def steps(names: Sequence[str]) -> str:

@@ -16,6 +16,7 @@ class Line(NamedTuple):
     x: Values
     y: Values
     band: tuple[Values, Values] | None = None
+    hover: Values | None = None  # in place of x and y
 
 
 def lines(curves: Mapping[str, Line], x: dict, y: dict, **layout: Any) -> go.Figure:
@@ -38,7 +39,10 @@ def lines(curves: Mapping[str, Line], x: dict, y: dict, **layout: Any) -> go.Fig
                 "marker": {"symbol": symbol(i), "size": 7},
             }
         )
-    return figure(traces, x, y | {"hoverformat": ".4~g"}, showlegend=len(curves) > 1, **layout)
+        if line.hover is not None:
+            traces[-1] |= {"text": line.hover, "hoverinfo": "text+name"}
+    layout.setdefault("showlegend", len(curves) > 1)
+    return figure(traces, x, y | {"hoverformat": ".4~g"}, **layout)
 
 
 def curves(body: Curves) -> go.Figure:

@@ -39,7 +39,10 @@ def _split(results: list[Result]) -> str:
     each = _span(getattr(result.experiment.split, "train", 0) for result in results)
     name = re.sub(r"\bN\b", each, results[0].experiment.split.part.label)
     train = _span(result.trials[0].train for result in results)
-    test = _span(len(result.rounds[0]) for result in results)
+    test = _span(int((~result.rounds[0]["stranger"]).sum()) for result in results)
+    strangers = _span(int(result.rounds[0]["stranger"].sum()) for result in results)
     splits = _span(len(result.rounds) for result in results)
     sizes = f"{name}: {train} train, {test} test"
+    if strangers != "0":
+        sizes += f" and {strangers} of strangers"
     return sizes if splits == "1" else f"{sizes}, {splits} splits"

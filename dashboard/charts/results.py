@@ -1,13 +1,13 @@
 """Charts of one result, or of several on the same splits."""
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
-from dashboard.charts.base import BLUE, ORANGE, axis, figure, mark, texts
+from dashboard.charts.base import BLUE, ORANGE, axis, figure, texts
 from dashboard.charts.plots import Line, bars, lines
+from dashboard.charts.verification import histograms
 from facecore import Result
-from facecore.evaluation import metrics
+from facecore.evaluation import metrics, tables
 from facecore.evaluation.comparison import Results
 from facecore.exhibits import Bars
 
@@ -17,57 +17,30 @@ def cmc(results: Results) -> go.Figure:
     return lines(curves, axis("Rank"), axis("Right person within that rank (%)"))
 
 
-def roc(results: Results) -> go.Figure:
+def open_set(results: Results) -> go.Figure:
     rates = 100 * metrics.FALSE_ACCEPT_RATES[1:]
-    curves = {name: Line(rates, 100 * result.roc[1:]) for name, result in results.items()}
-    x = axis("False-accept rate (%)", type="log", tickvals=[0.1, 0.3, 1, 3, 10, 30, 100])
-    return lines(curves, x, axis("Genuine faces accepted (%)"))
+    curves = {name: Line(rates, 100 * r.open_set_curve[1:]) for name, r in results.items()}
+    x = axis("Strangers given a name (%)", type="log", tickvals=[0.1, 0.3, 1, 3, 10, 30, 100])
+    return lines(curves, x, axis("Enrolled faces named rightly (%)"))
 
 
-def histograms(result: Result, rate: float | None) -> go.Figure:
-    groups = dict(zip(("Genuine", "Impostor"), map(np.concatenate, zip(*result.pairs))))
-    edges = np.histogram_bin_edges(np.concatenate([*groups.values()]).astype(float), 40)
-    traces = [
-        {
-            "type": "bar",
-            "name": name,
-            "x": (edges[1:] + edges[:-1]) / 2,
-            "y": 100 * np.histogram(values, edges)[0] / len(values),
-            "marker": {"color": shade, "opacity": 0.7},
-        }
-        for (name, values), shade in zip(groups.items(), (BLUE, ORANGE))
-    ]
-    threshold = {}
-    if rate is not None:
-        each = result.thresholds(rate)
-        threshold = mark(float(np.mean(each)), "Threshold")
-    x, y = axis("Likeness", hoverformat=".4~g"), axis("Share of faces (%)", hoverformat=".1f")
-    return figure(traces, x, y, barmode="overlay", bargap=0.05, **threshold)
-
-
-def per_person_table(result: Result) -> pd.DataFrame:
-    records = result.records[~result.records["stranger"]]
-    people, person, tested = np.unique(records["person"], return_inverse=True, return_counts=True)
-    right = np.bincount(person, records["correct"]).astype(int)
-    columns = {"Tested": tested, "Right": right, "Accuracy (%)": 100 * right / tested}
-    return pd.DataFrame({"Person": result.faces.people[people]} | columns)
+def first_choices(result: Result, threshold: float | None) -> go.Figure:
+    """What a rejection threshold acts on: each face's likeness to the person it is taken for."""
+    records = result.records
+    enrolled = records["likeness"][~records["stranger"]]
+    strangers = "Strangers" if records["stranger"].any() else "As if strangers"
+    groups = {"Enrolled": enrolled, strangers: metrics.stranger_likeness(records)}
+    return histograms(groups, threshold)
 
 
 def per_person(result: Result) -> go.Figure:
-    table = per_person_table(result)
-    return bars(Bars(table["Person"], table["Accuracy (%)"].to_numpy(), "Accuracy (%)"), "Person")
-
-
-def confusion_cells(result: Result) -> np.ndarray:
-    """(cells, 3): the true person, the predicted person and the count, where it is not 0."""
-    records, people = result.records[~result.records["stranger"]], len(result.faces.people)
-    cells, counts = np.unique(records["person"] * people + records["predicted"], return_counts=True)
-    return np.column_stack([*np.divmod(cells, people), counts])
+    table = tables.per_person(result)
+    return bars(Bars(table["Person"], table["Recall (%)"].to_numpy(), "Accuracy (%)"), "Person")
 
 
 def confusion(result: Result) -> go.Figure:
     """Squares, not a heat map, so that a cell can be clicked. Each carries its two people."""
-    cells, names = confusion_cells(result), np.array(texts(result.faces.people))
+    cells, names = tables.confusion_cells(result), np.array(texts(result.faces.people))
     people, traces = np.unique(cells[:, :2]), []
     side, right = float(np.clip(440 / len(people), 4, 40)), cells[:, 0] == cells[:, 1]
     for name, some, shade in (("Right", cells[right], BLUE), ("Wrong", cells[~right], ORANGE)):

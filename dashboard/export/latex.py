@@ -79,7 +79,7 @@ def to_latex(table: pd.DataFrame) -> str:
 
 
 def _printable(character: str) -> bool:
-    letter, *accents = unicodedata.normalize("NFD", character)
+    letter, *accents = list(unicodedata.normalize("NFD", character))
     latin = letter.isascii() and letter.isprintable() and all(a in ACCENTS for a in accents)
     return character in SYMBOLS or character in PRINTABLE or latin
 
@@ -91,7 +91,7 @@ def _spelled(text: str) -> str:
 
 
 def _character(character: str) -> str:
-    letter, *accents = unicodedata.normalize("NFD", character)
+    letter, *accents = list(unicodedata.normalize("NFD", character))
     written = SYMBOLS.get(letter, letter)
     for accent in accents:
         written = f"\\{ACCENTS[accent]}{{{written}}}"

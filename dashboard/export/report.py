@@ -10,21 +10,23 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from dashboard.charts import cards, verdicts
+from dashboard.charts import cards, verdicts, verification
 from dashboard.charts import comparison as side_by_side
 from dashboard.charts import results as charts
 from dashboard.charts.base import config
 from dashboard.charts.protocol import protocol
-from dashboard.export.tables import to_csv, to_html
+from dashboard.export.tables import to_html, write_csv
 from facecore import Experiment, Result
-from facecore.evaluation import comparison
+from facecore.evaluation import comparison, tables
 from facecore.evaluation.comparison import Results
 from facecore.evaluation.sweep import axes
 from facecore.plugins import LOADED, uses
+from facecore.presets import describe
 from facecore.published.sets import credit
 from facecore.rounding import percent
 
@@ -40,8 +42,6 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #1b2530;
 
 
 def experiment_blocks(result: Result) -> Blocks:
-    rejection = result.experiment.rejection.build()
-    rate = rejection.rate if rejection.enabled else None
     yield (
         "Misclassified faces (up to 300)",
         verdicts.verdict_cards(result, result.mistakes[:300]),
@@ -52,14 +52,28 @@ def experiment_blocks(result: Result) -> Blocks:
     )
     yield "Confusion matrix", charts.confusion(result)
     yield "Accuracy per person", charts.per_person(result)
+    yield "Precision and recall per person", tables.per_person(result)
     yield "Cumulative match curve", charts.cmc({"": result})
-    yield "Genuine and impostor likenesses", charts.histograms(result, rate)
-    yield f"ROC (equal error rate {percent(result.equal_error_rate)})", charts.roc({"": result})
-    if rate is not None:
-        counts = {
-            k.replace("_", " ").capitalize(): v for k, v in result.counts(rate)._asdict().items()
-        }
-        yield f"At a false-accept rate of {percent(rate)}", pd.DataFrame([counts])
+    yield from _verification_blocks({describe(result.experiment): result})
+    yield "Genuine and impostor scores (first split)", verification.distributions(result.pairs[0])
+    rejection = result.experiment.rejection.build()
+    if rejection.enabled:
+        yield from _rejection_blocks(result, rejection.rate)
+
+
+def _verification_blocks(results: Results) -> Blocks:
+    yield "Verification (one to one)", comparison.verification_table(results)
+    for name, curve in verification.CURVES.items():
+        yield name, curve(results)
+
+
+def _rejection_blocks(result: Result, rate: float) -> Blocks:
+    threshold = float(np.median(result.thresholds(rate)))
+    counts = {k.replace("_", " ").capitalize(): n for k, n in result.counts(rate)._asdict().items()}
+    table = pd.DataFrame([{"Median threshold": verdicts.score(threshold)} | counts])
+    yield f"Rejection, set for a false-accept rate of {percent(rate)}", table
+    yield "Likeness to the first choice", charts.first_choices(result, threshold)
+    yield "Open-set identification", charts.open_set({"": result})
 
 
 def comparison_blocks(results: Results) -> Blocks:
@@ -72,7 +86,7 @@ def comparison_blocks(results: Results) -> Blocks:
         yield "Accuracy on each split", side_by_side.distributions(results)
     yield "Accuracy against time", side_by_side.speed(results)
     yield "Cumulative match curves", charts.cmc(results)
-    yield "ROC", charts.roc(results)
+    yield from _verification_blocks(results)
     best = next(iter(comparison.ranked(results).values()))
     yield (
         "Faces that every method misses",
@@ -139,6 +153,16 @@ def page(title: str, results: Results, blocks: Blocks, left_out: Sequence[str]) 
     return f'<!doctype html><html lang="en">{head}<h1>{escape(title)}</h1>{tested}{body}</html>'
 
 
+def _predictions(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
+    """All under the same headings, though only some methods are fusions."""
+    any_fusion = any(r.experiment.classifier.part.member_labels for r in results.values())
+    for name, result in results.items():
+        table = result.predictions()
+        if any_fusion:
+            table["Decided by"] = table.pop("Decided by") if "Decided by" in table else ""
+        yield name, table
+
+
 def bundle(
     title: str,
     results: Results,
@@ -155,11 +179,7 @@ def bundle(
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("report.html", page(title, results, blocks, left_out))
         with archive.open("predictions.csv", "w") as predictions:
-            for number, (name, result) in enumerate(results.items()):
-                table = result.predictions()
-                table.insert(0, "Method", name)
-                rows = to_csv(table)
-                predictions.write(rows.partition(b"\n")[2] if number else rows)
+            write_csv(predictions, _predictions(results))
         for file, result in zip(_files(results), results.values()):
             archive.writestr(file, result.experiment.model_dump_json(indent=2))
         archive.writestr("loading.json", json.dumps(dict(loading)))

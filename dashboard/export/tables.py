@@ -1,7 +1,9 @@
 """Tables as CSV and HTML, with users' text kept as text."""
 
 import re
+from collections.abc import Iterable
 from html import escape
+from typing import IO
 
 import pandas as pd
 
@@ -21,6 +23,14 @@ def to_csv(table: pd.DataFrame) -> bytes:
         if not numeric:
             safe.isetitem(index, table.iloc[:, index].map(inert))
     return safe.rename(columns=inert).to_csv(index=False, float_format="%.9g").encode("utf-8-sig")
+
+
+def write_csv(file: IO[bytes], tables: Iterable[tuple[str, pd.DataFrame]]) -> None:
+    """Methods' tables one after another, under one heading."""
+    for number, (method, table) in enumerate(tables):
+        table.insert(0, "Method", pd.Series(method, table.index, "category"))
+        rows = to_csv(table)
+        file.write(rows.partition(b"\n")[2] if number else rows)
 
 
 def numeric_columns(table: pd.DataFrame) -> list[bool]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 from uuid import uuid4
 
 import numpy as np
@@ -13,7 +14,7 @@ import streamlit as st
 from dashboard.charts import cards, verdicts
 from dashboard.charts.base import config, file_name
 from dashboard.export import latex, report, tables
-from dashboard.runtime import compute, server
+from dashboard.runtime import compute, links, server
 from dashboard.runtime.visitor import visitor
 from dashboard.text import plain
 from facecore import Result
@@ -113,12 +114,19 @@ def paged(
 
 
 def verdict_pages(
-    result: Result, which: np.ndarray, key: str, empty: str = "There are none."
+    result: Result,
+    which: np.ndarray,
+    key: str,
+    empty: str = "There are none.",
+    wording: verdicts.Wording = verdicts.decision,
 ) -> None:
-    if len(which):
-        paged(which, key, 24, partial(verdicts.verdict_cards, result))
-    else:
+    """Cards for some of a result's records, each with a link to that face on the Inside page."""
+    if not len(which):
         st.markdown(empty)
+        return
+    inside = f"inside?{urlencode(links.to_query(result.experiment))}"
+    paged(which, key, 24, lambda some: verdicts.verdict_cards(result, some, wording, inside))
+    st.html(cards.FOLLOW_LINKS, unsafe_allow_javascript=True)
 
 
 def notes(texts: Iterable[str]) -> None:

@@ -20,9 +20,15 @@ def title(experiment: Experiment, lead: str = "") -> None:
 def protocol(*results: Result) -> None:
     """The data and the split, as a diagram."""
     st.html(cards.steps(protocol_steps(results)) + cards.PHONE_HINT)
-    if any(result.experiment.split.build().optimistic for result in results):
+    splits = [result.experiment.split.build() for result in results]
+    if any(split.tests_training_images for split in splits):
         st.warning(
             "Optimistic: the training images are among those tested.", icon=":material/warning:"
+        )
+    elif any(split.keep_copies for split in splits):
+        st.warning(
+            "Optimistic: identical images may be both trained and tested on.",
+            icon=":material/warning:",
         )
 
 
@@ -31,6 +37,9 @@ def headline(result: Result) -> None:
     spread = ""
     if len(values) > 1:
         spread = f"; splits from {percent(values.min())} to {percent(values.max())}"
+    strangers = ""
+    if count := int(result.records["stranger"].sum()):
+        strangers = f" Besides these, {counted(count, 'face')} of strangers: see Rejection."
     with st.container(border=True):
         display.metrics(
             [
@@ -69,6 +78,6 @@ def headline(result: Result) -> None:
         )
         st.caption(
             f"95% confidence interval {percent(low)} to {percent(high)}{spread}. "
-            f"{result.errors:,} of {counted(result.tested, 'test face')} wrong."
+            f"{result.errors:,} of {counted(result.tested, 'test face')} wrong.{strangers}"
         )
     display.notes(result.notes)

@@ -10,6 +10,7 @@ import pandas as pd
 from facecore.errors import InputError
 from facecore.evaluation.result import Result
 from facecore.evaluation.statistics import corrected_error, corrected_t_test, holm, mcnemar
+from facecore.evaluation.tables import verification_figures
 from facecore.rounding import rounded
 
 LEVEL = 0.05
@@ -70,6 +71,13 @@ def figures(result: Result) -> dict[str, float]:
 
 def leaderboard(results: Results) -> pd.DataFrame:
     return pd.DataFrame({"Method": name} | figures(r) for name, r in ranked(results).items())
+
+
+def verification_table(results: Results) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"Method": name} | verification_figures(result).mean().to_dict()
+        for name, result in results.items()
+    )
 
 
 def differences(results: Results) -> list[Difference]:

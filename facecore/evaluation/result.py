@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from facecore.data.faceset import FaceSet
+from facecore.errors import InputError
 from facecore.evaluation import metrics
 from facecore.evaluation.fitting import Timings
 from facecore.evaluation.statistics import clustered_interval, corrected_interval
@@ -222,5 +223,28 @@ class Result:
                 "Matched file": faces.files[records["match"]],
             }
         )
+        if members := self.experiment.classifier.part.member_labels:
+            table["Decided by"] = np.where(records["referred"], members[1], members[0])
         rejection = self.experiment.rejection.build()
         return table.assign(Accepted=self.accepted(rejection.rate)) if rejection.enabled else table
+
+    def scores(self, split: int | None = None) -> pd.DataFrame:
+        """A row for each test face against each enrolled person, in one split (from 1) or all."""
+        numbers = range(1, len(self.trials) + 1)
+        if split is None:
+            return pd.concat(map(self.scores, numbers), ignore_index=True)
+        if split not in numbers:
+            raise InputError(f"The splits are numbered from 1 to {len(numbers)}.")
+        trial, faces = self.trials[split - 1], self.faces
+        face = np.repeat(trial.records["face"], len(trial.people))
+        enrolled = np.tile(trial.people, len(trial.records))
+        return pd.DataFrame(
+            {
+                "Split": split,
+                "File": pd.Categorical(faces.files)[face],
+                "Person": pd.Categorical.from_codes(faces.person[face], faces.people),
+                "Compared with": pd.Categorical.from_codes(enrolled, faces.people),
+                "Genuine": faces.person[face] == enrolled,
+                "Likeness": trial.likeness.ravel(),
+            }
+        )

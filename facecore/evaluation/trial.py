@@ -28,6 +28,9 @@ RECORD = np.dtype(
         ("rival_score", "f4"),  # and for the first choice among the wrong people
         ("rival_likeness", "f4"),
         ("rival_match", "i4"),
+        ("impostor_score", "f4"),  # and for the most alike of the wrong people
+        ("impostor_likeness", "f4"),
+        ("impostor_match", "i4"),
         ("referred", "?"),  # in a fusion: whether the second member decided
         ("first_correct", "?"),  # and whether the first alone was right
     ]
@@ -65,13 +68,14 @@ def judge(fit: Fit, classifier: Classifier, faces: FaceSet, fold: Fold) -> Trial
     is_own = faces.person[fold.test, None] == fit.people
     known, own, best = is_own.any(axis=1), is_own.argmax(axis=1), outputs.scores.argmax(axis=1)
     rival = np.where(is_own, -np.inf, outputs.scores).argmax(axis=1)
+    impostor = np.where(is_own, -np.inf, outputs.likeness).argmax(axis=1)
 
     records = np.zeros(len(each), RECORD)
     records["face"], records["person"] = fold.test, faces.person[fold.test]
     records["stranger"], records["predicted"] = ~known, fit.people[best]
     records["correct"] = is_own[each, best]
     records["rank"] = np.where(known, _rank(outputs.scores, own), 0)
-    for prefix, column in (("", best), ("own_", own), ("rival_", rival)):
+    for prefix, column in (("", best), ("own_", own), ("rival_", rival), ("impostor_", impostor)):
         records[prefix + "score"] = outputs.scores[each, column]
         records[prefix + "likeness"] = outputs.likeness[each, column]
         records[prefix + "match"] = outputs.nearest[each, column]

@@ -1,8 +1,12 @@
-"""Three typical university assignments, done in the browser alone."""
+"""Typical university assignments, done in the browser alone."""
 
+import io
 import re
 
+import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
+from sklearn.metrics import det_curve
 
 from facecore import Experiment, run
 
@@ -55,3 +59,24 @@ def test_cross_validation_significance_and_latex(app):
     app.tab("Is it real?")
     expect(app.main.get_by_text("unlikely to be chance").first).to_be_visible()
     expect(app.main.get_by_text("could be chance (").first).to_be_visible()
+
+
+def test_equal_error_rates_det_curves_and_scores(app):
+    app.open().tab("Verification")
+    expect(app.metric("Equal error rate")).to_have_text("6.4%")
+    before = app.metric("Precision").inner_text()
+    expect(app.slide("Threshold", 10).metric("Precision")).not_to_have_text(before)
+
+    app.go("Compare").run_if_asked()
+    for name in ("Wavelet + KNN+SVM", "DCT + SVM", "Gabor + LDA"):
+        app.click(f"Remove {name}")
+    curves = app.tab("Verification").traces()
+    assert {curve["name"] for curve in curves} == {"Eigenfaces", "Fisherfaces", "LBP histograms"}
+    assert b"False non-match rate" in app.download("SVG")
+    reported = pd.read_csv(io.BytesIO(app.download("CSV")), index_col="Method")
+    scores = pd.read_csv(io.BytesIO(app.download("Download scores")))
+    assert len(scores) == 3 * 200 * 40
+    for method, pairs in scores.groupby("Method"):
+        fmr, fnmr, _ = det_curve(pairs["Genuine"], pairs["Likeness"])
+        rate = 100 * np.interp(0, fnmr - fmr, fnmr)
+        assert abs(reported["Equal error rate (%)"][method] - rate) < 1e-6

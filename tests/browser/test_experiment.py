@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -43,7 +44,7 @@ def test_the_report_opens_offline_reproduces_and_loads_back(app, browser, tmp_pa
 
     offline = browser.new_context(offline=True).new_page()
     offline.goto((tmp_path / "report.html").as_uri())
-    expect(offline.locator(".js-plotly-plot")).to_have_count(5)
+    expect(offline.locator(".js-plotly-plot")).to_have_count(7)
     expect(offline.locator(".modebar-btn[data-title^=Share]")).to_have_count(0)
     with offline.expect_download() as saved:
         offline.get_by_role("button", name="SVG").first.click()
@@ -140,3 +141,17 @@ def test_an_installed_wheel_serves_the_page_with_its_theme(browser, tmp_path, mo
         app = App(browser, server.url, color_scheme="dark").open()
         expect(app.metric("Accuracy")).to_have_text("88.5%")
         expect(app.page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(17, 22, 28)")
+
+
+def test_a_card_opens_inside_on_its_face_and_split_of_an_uploaded_set(app, orl, tmp_path):
+    np.savez(path := tmp_path / "class.npz", images=orl.images[:100], labels=orl.labels[:100])
+    app.open("/data?preset=eigenfaces&split.repeats=4&projection.components=2")
+    app.page.locator("input[type=file]").first.set_input_files(path)
+    expect(app.page).to_have_url(re.compile("data.name=class"))
+    card = app.settle().go("Experiment").main.locator(".fl-card").last
+    named, split = re.search(r"taken for (\w+) \(split (\d)", card.inner_text()).groups()
+    card.get_by_role("link", name="See inside").click()
+    expect(app.main.get_by_text(f"A test face, wrongly taken for {named}.")).to_be_visible()
+    expect(app.widget("stSelectbox", "In split").locator("input")).to_have_value(f"Split {split}")
+    app.settle().page.go_back()
+    expect(app.metric("Accuracy")).to_be_visible()

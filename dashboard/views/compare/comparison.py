@@ -9,6 +9,7 @@ from dashboard.charts import results as curves
 from dashboard.runtime import state
 from dashboard.text import counted, plain
 from dashboard.widgets import display, jobs
+from dashboard.widgets import verification as pairs
 from dashboard.widgets.controls import pick
 from facecore import Experiment, Recipe
 from facecore.evaluation import comparison
@@ -67,11 +68,10 @@ def cmc(results: Results) -> None:
     display.chart(curves.cmc(results), "Cumulative match curves")
 
 
-def roc(results: Results) -> None:
-    st.caption(
-        "How many genuine faces pass a threshold that lets a given share of impostors through."
-    )
-    display.chart(curves.roc(results), "ROC curves")
+def verification(results: Results) -> None:
+    pairs.introduction(results)
+    pairs.curves(results)
+    display.wrapped_table(comparison.verification_table(results), "Verification")
 
 
 def faces(results: Results) -> None:

@@ -1,15 +1,14 @@
-"""Who decided what in a classifier with two members, and accuracy against its live threshold."""
+"""Who decided what in a classifier with two members, and accuracy against its threshold."""
 
 from functools import partial
 
 import numpy as np
-import streamlit as st
 
 from dashboard.charts.base import axis, mark
 from dashboard.charts.plots import Line, lines
 from dashboard.runtime import state
 from dashboard.widgets import display, jobs
-from dashboard.widgets.controls import control
+from dashboard.widgets.controls import control, pick
 from facecore import Result
 from facecore.evaluation.sweep import spread
 from facecore.experiment import Setting
@@ -42,9 +41,16 @@ def panel(result: Result) -> None:
         if not setting.param.refits:
             control(setting, partial(state.change, setting.path), key=f"beside:{setting.path}")
             _curve(result, setting)
-    for title, which in (("Mended", mended), ("Caused", caused)):
-        st.markdown(f"**{title} by asking {second}**")
-        display.verdict_pages(result, which, title)
+    groups = {
+        "second": (f"Decided by {second}", np.flatnonzero(records["referred"] & known)),
+        "first": (f"Decided by {first}", np.flatnonzero(~records["referred"] & known)),
+        "mended": (f"Errors mended by asking {second}", mended),
+        "caused": (f"Errors caused by asking {second}", caused),
+    }
+    labels = {key: f"{label} ({len(faces):,})" for key, (label, faces) in groups.items()}
+    about = "Every card, on the other tabs too, says which member decided."
+    chosen = pick("Faces to show", labels, "experiment.decided", about)
+    display.verdict_pages(result, groups[chosen][1], chosen)
 
 
 def _curve(result: Result, setting: Setting) -> None:

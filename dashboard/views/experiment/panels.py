@@ -6,17 +6,21 @@ import streamlit as st
 from dashboard.charts import results as charts
 from dashboard.widgets import display
 from facecore import Result
+from facecore.evaluation import tables
 
 
-def _likeness(result: Result) -> str:
-    meaning = result.experiment.classifier.build().likeness_label
-    return f"The number is the likeness ({meaning}): higher is more alike."
+def _figures(result: Result) -> str:
+    classifier = result.experiment.classifier.build()
+    return (
+        "Under each is what decided. A bare number is the likeness "
+        f"({classifier.likeness_label}): higher is more alike."
+    )
 
 
 def mistakes(result: Result) -> None:
     st.caption(
-        "Each misclassified face, the training face that it was matched to, and the nearest face "
-        f"of the right person. {_likeness(result)}"
+        "Each misclassified face, beside the nearest training faces of the person it was taken for "
+        f"and of the right person. {_figures(result)}"
     )
     display.verdict_pages(result, result.mistakes, "mistakes", "No face was misclassified.")
 
@@ -24,7 +28,7 @@ def mistakes(result: Result) -> None:
 def close_calls(result: Result) -> None:
     st.caption(
         "The right answers, beginning with those where another person came closest. "
-        f"{_likeness(result)}"
+        f"{_figures(result)}"
     )
     display.verdict_pages(result, result.close_calls, "close", "No face was recognised.")
 
@@ -37,7 +41,8 @@ def confusion(result: Result) -> None:
     with left:
         key = f"confusion:{hash(result.experiment)}"  # a selection goes with its experiment
         clicked = display.clicked(charts.confusion(result), "Confusion matrix", key)
-    cells, people = charts.confusion_cells(result), result.faces.people
+        display.table_downloads(tables.confusion(result), "Confusion matrix")
+    cells, people = tables.confusion_cells(result), result.faces.people
     cells = cells[np.lexsort((-cells[:, 2], cells[:, 0] == cells[:, 1]))]
     labels: dict[tuple, str] = {
         (t, p): f"{people[t]} taken for {people[p]} ({n})" for t, p, n in cells.tolist()
@@ -56,7 +61,11 @@ def confusion(result: Result) -> None:
 def per_person(result: Result) -> None:
     st.caption("Errors are rarely spread evenly: a few people account for most of them.")
     display.chart(charts.per_person(result), "Accuracy per person")
-    display.table(charts.per_person_table(result), "Accuracy per person")
+    st.caption(
+        "**Recall** is a person's accuracy: the share of their faces that got their name. "
+        "**Precision** is the share of the faces given their name that were theirs."
+    )
+    display.table(tables.per_person(result), "Precision and recall per person")
 
 
 def cmc(result: Result) -> None:

@@ -1,59 +1,97 @@
-"""The rejection threshold and what it does."""
+"""Open-set identification: the rejection threshold and what it does."""
 
 import numpy as np
 import streamlit as st
 
 from dashboard.charts import results as charts
+from dashboard.charts.verdicts import against, score
 from dashboard.widgets import display
+from dashboard.widgets.controls import pick
 from dashboard.widgets.sidebar import section
 from facecore import Result
+from facecore.evaluation import metrics
+from facecore.rounding import percent
 
 
 def panel(result: Result) -> None:
-    rejection, records = result.experiment.rejection.build(), result.records
-    strangers = bool(records["stranger"].any())
+    rejection = result.experiment.rejection.build()
     left, right = st.columns([1, 2], gap="large")
     with left:
         section(result.experiment, "rejection")
-    right.caption(
-        "A face gets a name only if its likeness to that person is above a threshold. **Genuine** "
-        "scores are faces against their own person. **Impostor** scores are "
-        + (
-            "strangers against the person they are taken for."
-            if strangers
-            else "faces against the most alike of the other people, as if their own were not "
-            "enrolled. For real strangers, hold some out under *People and strangers*."
-        )
-        + " Each split's threshold is read off its own impostor scores."
+    right.caption(_explanation(result))
+    if not rejection.enabled:
+        _charts(result, None)
+        return
+    thresholds = result.thresholds(rejection.rate)
+    accepted = result.records["likeness"] > thresholds
+    _counts(result, accepted, thresholds)
+    _charts(result, float(np.median(thresholds)))
+    _faces(result, accepted, thresholds)
+
+
+def _explanation(result: Result) -> str:
+    text = (
+        "A face gets a name only if its likeness to that person is above a threshold. The "
+        "threshold is set to let the chosen share of strangers through, and is set without the "
+        "person that it is then tried on."
     )
-    if rejection.enabled:
-        _counts(result, rejection.rate, strangers)
-    left, right = st.columns(2)
-    with left:
-        st.markdown("**Genuine and impostor scores**")
-        rate = rejection.rate if rejection.enabled else None
-        display.chart(charts.histograms(result, rate), "Genuine and impostor scores")
-    with right:
-        st.markdown(f"**ROC** · equal error rate {result.equal_error_rate:.1%}")
-        display.chart(charts.roc({"": result}), "ROC curve")
-    if rejection.enabled and strangers:
-        st.markdown("**Strangers who were given a name**")
-        named = np.flatnonzero(records["stranger"] & result.accepted(rejection.rate))
-        display.verdict_pages(result, named, "accepted")
+    if result.records["stranger"].any():
+        return text
+    return (
+        f"{text} There are no strangers here, so each face stands in for one, as if its own person "
+        "were not enrolled. For real ones, hold some out under *People and strangers*."
+    )
 
 
-def _counts(result: Result, rate: float, strangers: bool) -> None:
-    counts = result.counts(rate)
+def _counts(result: Result, accepted: np.ndarray, thresholds: np.ndarray) -> None:
+    counts = metrics.count(result.records, accepted)
+    low, high = score(thresholds.min()), score(thresholds.max())
     figures = [
         (
+            "Threshold",
+            score(np.median(thresholds)),
+            f"The median likeness asked for. Between people and splits it runs from {low} to "
+            f"{high}.",
+        ),
+        (
             "Identified",
-            f"{counts.identification_rate:.1%}",
+            percent(counts.identification_rate),
             "Enrolled people's faces that get the right name at this false-accept rate.",
         ),
         ("Right", counts.right, "Enrolled, accepted, and given the right name."),
         ("Wrong", counts.wrong, "Enrolled and accepted, but given another's name."),
         ("Rejected", counts.rejected, "Enrolled, but given no name: the false rejects."),
-        ("Falsely accepted", counts.falsely_accepted, "Strangers' faces that were given a name."),
-        ("Turned away", counts.turned_away, "Strangers' faces that were rightly given no name."),
     ]
-    display.metrics(figures if strangers else figures[:4], 110)
+    if result.records["stranger"].any():
+        figures += [
+            (
+                "Falsely accepted",
+                counts.falsely_accepted,
+                "Strangers' faces that were given a name.",
+            ),
+            ("Turned away", counts.turned_away, "Strangers' faces, rightly given no name."),
+        ]
+    display.metrics(figures, 130)
+
+
+def _charts(result: Result, threshold: float | None) -> None:
+    left, right = st.columns(2)
+    with left:
+        st.markdown("**Likeness to the first choice**")
+        display.chart(charts.first_choices(result, threshold), "Likeness to the first choice")
+    with right:
+        st.markdown("**Open-set identification**")
+        display.chart(charts.open_set({"": result}), "Open-set identification")
+
+
+def _faces(result: Result, accepted: np.ndarray, thresholds: np.ndarray) -> None:
+    stranger = result.records["stranger"]
+    groups = {"rejected": ("Enrolled, but given no name", ~stranger & ~accepted)}
+    if stranger.any():
+        groups["accepted"] = "Strangers who were given a name", stranger & accepted
+        groups["turned-away"] = "Strangers who were turned away", stranger & ~accepted
+    labels = {key: f"{label} ({faces.sum():,})" for key, (label, faces) in groups.items()}
+    chosen = pick("Faces to show", labels, "experiment.rejected", "The most alike come first.")
+    order = np.argsort(-result.records["likeness"], kind="stable")
+    which = order[groups[chosen][1][order]]
+    display.verdict_pages(result, which, chosen, wording=against(thresholds))

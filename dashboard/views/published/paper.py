@@ -1,6 +1,5 @@
 """One paper: what it did, and its rows, of which the quick ones run at once."""
 
-from collections.abc import Hashable
 from functools import partial
 
 import streamlit as st
@@ -11,12 +10,13 @@ from dashboard.text import plain
 from dashboard.views.published.table import Table
 from dashboard.widgets import display, jobs
 from dashboard.widgets.controls import pick
-from facecore import Experiment, InputError
+from facecore import Experiment
+from facecore.evaluation.job import Job
 from facecore.published.rows import Paper
 from facecore.published.sets import could_be_yale, is_yale
 
 NONE = "none"
-AT_ONCE = 4.0  # estimated seconds
+AT_ONCE = 3.0  # estimated seconds
 
 
 def panel(paper: Paper) -> None:
@@ -68,18 +68,12 @@ def _run(table: Table) -> jobs.Outcomes:
 
 
 def _quick(table: Table) -> list[Experiment]:
-    """The experiments of the cheapest row, and of as many more as take `AT_ONCE` together."""
+    """The rows with the fewest fits: one, and as many more as take `AT_ONCE` together."""
     rows = [list(table.experiments(row).values()) for row in table.paper.rows if not row.yale]
-    chosen, *others = sorted(rows, key=_seconds)
+    chosen, *others = sorted(rows, key=lambda row: Job(row, compute.runner).splits)
     for experiments in others:
-        if _seconds(chosen + experiments) <= AT_ONCE:
-            chosen += experiments
+        job = Job(chosen + experiments, compute.runner)
+        if job.estimate(lambda needs: None, partial(jobs.limited, seconds=0)).seconds > AT_ONCE:
+            break
+        chosen += experiments
     return list(dict.fromkeys(chosen))
-
-
-def _seconds(experiments: list[Experiment]) -> float:
-    planned: set[Hashable] = set()
-    try:
-        return sum(compute.runner(e).estimate(e, planned).seconds for e in experiments)
-    except InputError:
-        return float("inf")

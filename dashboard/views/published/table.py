@@ -82,7 +82,7 @@ class Table(NamedTuple):
         labels = {name: name for name in experiments}
         for name, result in jobs.finished(experiments, outcomes).items():
             labels[name] = f"{name}: {percent(result.accuracy)}"
-        name = st.menu_button(
+        chosen = st.menu_button(
             "Open",
             list(labels),
             format_func=lambda name: plain(labels[name]),
@@ -90,5 +90,5 @@ class Table(NamedTuple):
             help="Opens one of the experiments behind this row on the first page.",
             type="tertiary",
         )
-        if name:
-            state.open_experiment(experiments[name])
+        if chosen:
+            state.open_experiment(experiments[chosen])

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from dashboard.charts.base import axis
 from dashboard.charts.plots import Line, lines
 from facecore import Experiment, InputError, Result
-from facecore.evaluation import metrics
+from facecore.evaluation import tables
 from facecore.evaluation.comparison import figures
 from facecore.evaluation.sweep import spread
 from facecore.experiment import Setting
@@ -27,14 +27,18 @@ class Measure(NamedTuple):
     of_splits: Callable[[Result], Any]
 
 
+def _verification(heading: str) -> Measure:
+    return Measure(heading, lambda result: tables.verification_figures(result)[heading])
+
+
 MEASURES = {
     "accuracy": Measure("Accuracy (%)", lambda r: 100 * r.accuracies),
     "time": Measure(
         "Time to train and test (ms)", lambda r: [1000 * sum(t.timings) for t in r.trials]
     ),
-    "eer": Measure(
-        "Equal error rate (%)", lambda r: [100 * metrics.equal_error_rate(x) for x in r.pairs]
-    ),
+    "eer": _verification(tables.EQUAL_ERROR_RATE),
+    "fnmr-1": _verification(tables.FNMR_AT[0.01]),
+    "fnmr-0.1": _verification(tables.FNMR_AT[0.001]),
 }
 
 
@@ -135,6 +139,6 @@ class Sweep:
         return pd.DataFrame(
             {"Curve": self.points[name][0], self.x_label: self.place(self.points[name][1])}
             | figures(result)
-            | {"Equal error rate (%)": 100 * result.equal_error_rate}
+            | tables.verification_figures(result).mean().to_dict()
             for name, result in results.items()
         )
