@@ -11,10 +11,12 @@ from scipy.special import kl_div
 from sklearn import decomposition
 from sklearn.svm import SVC
 
+from facecore.arrays import batches
 from facecore.classifiers import KNN, KNNSVM, SVM, Network, NetworkKNN
 from facecore.classifiers.network import error_and_gradient
 from facecore.classifiers.scg import minimise
 from facecore.extractors import LBP, NMF, BlockDCT, TwoDPCA, Wavelet, gabor, lbp
+from facecore.parts import SECTIONS
 from facecore.preprocessing import Preprocessing
 from facecore.projections import FLD, PCA, RegularisedLDA
 
@@ -107,7 +109,7 @@ def test_wavelet_matches_the_steps_done_one_by_one(orl):
 
 
 def test_gabor_matches_filter2d(small):
-    image, ours = small[0].astype(float), gabor.responses(small[:1], 5, 8)[:, :, 0]
+    image, ours = small[0].astype(float), gabor.responses(small[:1], 5, 8)[0]
     for index, (scale, turn) in enumerate(np.ndindex(5, 8)):
         k, angle = np.pi / 2 / 2 ** (scale / 2), np.pi * turn / 8
         radius = round(3 * np.pi / k)
@@ -119,7 +121,7 @@ def test_gabor_matches_filter2d(small):
         for part in (np.real, np.imag):
             theirs = cv2.filter2D(image, -1, part(kernel).copy(), borderType=cv2.BORDER_REPLICATE)
             close(part(ours[index]), theirs, atol=2e-3)
-    close(gabor.responses(small[:1], 5, 8, 4)[:, :, 0], ours[:, 1::4, 1::4], atol=2e-3)
+    close(gabor.responses(small[:1], 5, 8, 4)[0], ours[:, 1::4, 1::4], atol=2e-3)
 
 
 def test_lbp_depends_only_on_the_order_of_grey_levels(small):
@@ -218,3 +220,22 @@ def test_knn_svm_matches_an_svm_trained_on_the_shortlist_alone(points):
                 [probe / scale]
             )
     assert asked > 100
+
+
+UNLEARNED = {part.kind: part() for part in SECTIONS["extractor"] if not part().learns}
+UNLEARNED["gabor, pooled"] = gabor.Gabor(scales=3, orientations=5, stride=1, cell=3)
+UNLEARNED["dct, large blocks"] = BlockDCT(block=14, coefficients=16, low=7)
+UNLEARNED["wavelet, stretched"] = Wavelet(levels=1, resized=False, stretch=True)
+
+
+@pytest.mark.parametrize("extractor", UNLEARNED.values(), ids=UNLEARNED)
+@pytest.mark.parametrize("width, height", [(48, 48), (37, 45), (17, 16)])
+def test_features_are_the_same_to_the_bit_in_any_batch(orl, extractor, width, height):
+    """The runner computes a face once, in whichever batch comes first."""
+    images = Preprocessing(size="fixed", width=width, height=height).transform(orl.images[:23])
+    images[::2, :16] = 77  # on flat parts, features are nothing but rounding
+    together = extractor.transform(images)
+    for size in (1, 2, 7):
+        apart = [extractor.transform(batch) for batch in batches(images, size)]
+        assert np.array_equal(np.concatenate(apart), together)
+    assert np.array_equal(extractor.transform(images[::-1])[::-1], together)

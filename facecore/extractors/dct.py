@@ -28,11 +28,12 @@ def zigzag(side: int) -> np.ndarray:
 
 
 def entropy(levels: np.ndarray) -> np.ndarray:
-    """The entropy, in bits, of the grey-level histogram of each column."""
-    counts = np.zeros(levels.shape, np.uint16)
-    for row in levels:
-        counts += levels == row
-    return np.log2(len(levels)) - np.log2(counts, dtype=np.float32).mean(axis=0)
+    """(n, blocks) entropies, in bits, of the histograms of (n, pixels, blocks) grey levels."""
+    pixels = np.ascontiguousarray(levels.swapaxes(0, 1))
+    counts = np.zeros(pixels.shape, np.uint8)
+    for pixel in pixels:
+        counts += (pixels == pixel).view(np.uint8)
+    return np.log2(len(pixels)) - sum(np.log2(counts, dtype=np.float32)) / len(pixels)
 
 
 class BlockDCT(Extractor, kind="dct", label="Block DCT"):
@@ -56,29 +57,30 @@ class BlockDCT(Extractor, kind="dct", label="Block DCT"):
     )
 
     def _spectra(self, images: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
-        """(block², all blocks) coefficients, and the rows and columns of blocks in an image."""
+        """(n, block², blocks) coefficients, and the rows and columns of blocks in an image."""
         side = self.block
         rows, columns = images.shape[1] // side, images.shape[2] // side
         if not rows * columns:
             raise InputError(f"The images are smaller than one block of {side}. Enlarge them.")
         blocks = images[:, : rows * side, : columns * side].reshape(-1, rows, side, columns, side)
-        return basis(side) @ blocks.transpose(2, 4, 0, 1, 3).reshape(side**2, -1), (rows, columns)
+        pixels = blocks.transpose(0, 2, 4, 1, 3).reshape(len(images), side**2, -1)
+        return basis(side) @ pixels, (rows, columns)
 
     def _low_pass(self, spectra: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each block's small image in whole grey levels, and the coefficients left out of it."""
         if self.low >= self.block:
             raise InputError("The low-pass size must be less than the block length.")
         kept = np.maximum(*np.divmod(np.arange(self.block**2), self.block)) < self.low
-        small = basis(self.low).T @ spectra[kept] * (self.low / self.block)
-        return to_grey_levels(small), spectra[~kept]
+        small = basis(self.low).T @ spectra.compress(kept, axis=1) * (self.low / self.block)
+        return to_grey_levels(small), spectra.compress(~kept, axis=1)
 
     def _extract(self, images: np.ndarray) -> np.ndarray:
         spectra, grid = self._spectra(images)
-        features = list(spectra[zigzag(self.block)[: self.coefficients]])
+        features = [spectra[:, place] for place in zigzag(self.block)[: self.coefficients]]
         if self.statistics:
             small, rest = self._low_pass(spectra)
-            features += [small.mean(axis=0), entropy(small), rest.var(axis=0)]
-        return np.stack(features, axis=1).reshape(len(images), *grid, -1)
+            features += [small.mean(axis=1), entropy(small), rest.var(axis=1)]
+        return np.stack(features, axis=2).reshape(len(images), *grid, -1)
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
         order = zigzag(self.block)[:16]
@@ -97,7 +99,7 @@ class BlockDCT(Extractor, kind="dct", label="Block DCT"):
         )
         if self.statistics:
             spectra, grid = self._spectra(case.face[None])
-            small = self._low_pass(spectra)[0].T.reshape(*grid, self.low, self.low)
+            small = self._low_pass(spectra)[0][0].T.reshape(*grid, self.low, self.low)
             yield Exhibit(
                 "The low-pass image",
                 f"The inverse DCT of each block's top-left {self.low} × {self.low} coefficients "

@@ -1,8 +1,10 @@
 """Gabor wavelets: waves under Gaussian windows, at several scales and orientations."""
 
 from collections.abc import Iterator
+from functools import reduce
 from math import ceil
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -36,49 +38,72 @@ def kernel(k: float, angle: float) -> np.ndarray:
     return wave - wave.sum().real * np.outer(taps(k, 0), taps(k, 0))
 
 
-@cached(LRUCache(8 * 2**20, lambda matrix: matrix.nbytes + 500), lock=Lock())
 def sliding(k: float, frequency: float, size: int, stride: int) -> np.ndarray:
     """The matrix that slides `taps` along an axis, every `stride` pixels, repeating the border."""
-    weights = taps(k, frequency).astype(np.complex64)
+    weights = taps(k, frequency)
     centres = np.arange((size - 1) % stride // 2, size, stride)
     pixels = np.clip(centres[:, None] + np.arange(len(weights)) - len(weights) // 2, 0, size - 1)
     matrix = np.zeros((len(centres), size), np.complex64)
-    np.add.at(matrix, (np.arange(len(centres))[:, None], pixels), weights)
+    np.add.at(matrix, (np.arange(len(centres))[:, None], pixels), weights.astype(np.complex64))
     return matrix
 
 
-def responses(images: np.ndarray, scales: int, orientations: int, stride: int = 1) -> np.ndarray:
-    """Complex responses, (scales * orientations, rows, n, columns), at every `stride`-th pixel.
+class Filters(NamedTuple):
+    """One scale's filters from 0 to 90 degrees, each as `down @ image @ across`.
 
-    Each filter is separable, so it is two matrix products over the whole batch.
+    Pixels are real, so the waves are kept as real cosines and sines, which halves the work.
+    """
+
+    down: np.ndarray  # (angles * 2 * rows, height): for each angle, the cosines and then the sines
+    across: np.ndarray  # (angles, width, 2 * columns): cosine and sine in turn
+    blur: np.ndarray  # (width, columns): the envelope alone
+    flat: np.ndarray  # (angles, 1, 1): each wave's response to an image of ones
+
+
+@cached(LRUCache(16 * 2**20, lambda found: sum(m.nbytes + 200 for m in found)), lock=Lock())
+def filters(k: float, orientations: int, height: int, width: int, stride: int) -> Filters:
+    upto_90 = angles(orientations)[: orientations // 2 + 1]
+    down = np.stack([sliding(k, k * np.sin(angle), height, stride) for angle in upto_90])
+    across = np.stack([sliding(k, k * np.cos(angle), width, stride) for angle in upto_90])
+    return Filters(
+        down=np.hstack([down.real, down.imag]).reshape(-1, height),
+        across=across.swapaxes(1, 2).copy().view(np.float32),
+        blur=sliding(k, 0, width, stride).real.T.copy(),
+        flat=(down[:, 0].sum(axis=1) * across[:, 0].sum(axis=1)).real[:, None, None],
+    )
+
+
+def responses(images: np.ndarray, scales: int, orientations: int, stride: int = 1) -> np.ndarray:
+    """Complex responses, (n, scales * orientations, rows, columns), at every `stride`-th pixel.
+
+    Each face has matrix products of its own, since one over a whole batch rounds by its size.
     """
     n, height, width = images.shape
     # The filters ignore the mean grey, so removing it only removes rounding noise.
-    centred = images - images.mean(axis=(1, 2), keepdims=True, dtype=np.float32)
-    lines = np.ascontiguousarray(centred.swapaxes(0, 1), np.float32).reshape(-1, width)
-
-    def filtered(k: float, kx: float, ky: float) -> tuple[np.ndarray, float]:
-        down, across = sliding(k, ky, height, stride), sliding(k, kx, width, stride)
-        # The pixels are real, so treating the filter as pairs of reals halves the work.
-        rows = (lines @ across.T.copy().view(np.float32)).view(np.complex64)
-        gain = float((down[0].sum() * across[0].sum()).real)
-        return (down @ rows.reshape(height, -1)).reshape(len(down), n, -1), gain
-
+    centred = images.astype(np.float32, order="C")
+    centred -= centred.mean(axis=(1, 2), keepdims=True)
     maps = []
     for k in wave_numbers(scales):
-        brightness, _ = filtered(k, 0, 0)
-        for angle in angles(orientations):
-            response, gain = filtered(k, k * np.cos(angle), k * np.sin(angle))
-            response -= gain * brightness
-            maps.append(response)
-    return np.stack(maps)
+        bank = filters(k, orientations, height, width, stride)
+        lines = (bank.down @ centred).reshape(n, len(bank.across), -1, width)
+        both, rows = (lines @ bank.across).view(np.complex64), lines.shape[2] // 2
+        cosine, sine = both[:, :, :rows], both[:, :, rows:]
+        blurred = lines[:, :1, :rows] @ bank.blur  # at 0 degrees, no wave runs down
+        cosine -= bank.flat * blurred
+        sine *= 1j
+        # The wave at 180 - θ degrees is that at θ, with the conjugate wave across.
+        mirrored = slice((orientations - 1) // 2, 0, -1)
+        maps += [cosine + sine, np.conj(cosine[:, mirrored] - sine[:, mirrored])]
+    return np.concatenate(maps, axis=1)
 
 
 def pooled(maps: np.ndarray, side: int) -> np.ndarray:
-    """Average (filters, rows, n, columns) maps over square cells. Leftover edges are dropped."""
-    rows, columns = maps.shape[1] // side * side, maps.shape[3] // side * side
-    maps = sum(maps[:, i:rows:side] for i in range(side))  # type: ignore[assignment]
-    return sum(maps[..., i:columns:side] for i in range(side)) / np.float32(side**2)  # type: ignore[return-value]
+    """Average (..., rows, columns) maps over square cells. Leftover edges are dropped."""
+    if side == 1:
+        return maps
+    rows, columns = (length // side * side for length in maps.shape[-2:])
+    maps = reduce(np.add, (maps[..., i:rows:side, :] for i in range(side)))
+    return reduce(np.add, (maps[..., i:columns:side] for i in range(side))) / np.float32(side**2)
 
 
 class Bank(Extractor):
@@ -96,7 +121,7 @@ class Bank(Extractor):
 
     def _batch_size(self, pixels: int) -> int:
         samples = pixels * self.scales * self.orientations / self.stride**2
-        return int(np.clip(300_000 / samples, 1, 64))
+        return int(np.clip(400_000 / samples, 1, 64))
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
         return _bank_exhibits(case.face, self.scales, self.orientations)
@@ -113,10 +138,10 @@ class Gabor(Bank, kind="gabor", label="Gabor"):
         amplitude = pooled(np.abs(self._responses(images)), self.cell)
         features = np.sqrt(amplitude)
         if self.even:
-            lengths = np.sqrt(amplitude.sum(axis=0))
+            lengths = np.sqrt(amplitude.sum(axis=1, keepdims=True))
             # Adding the face's mean length keeps the noise in flat cells from being blown up.
-            features /= lengths + lengths.mean(axis=(0, 2), keepdims=True) + np.float32(1e-6)
-        return features.transpose(2, 1, 3, 0)
+            features /= lengths + lengths.mean(axis=(2, 3), keepdims=True) + np.float32(1e-6)
+        return features.transpose(0, 2, 3, 1)
 
 
 def _bank_exhibits(face: np.ndarray, scales: int, orientations: int) -> Iterator[Exhibit]:

@@ -67,12 +67,10 @@ class GaborNMF(Bank, kind="gabor-nmf", label="Gabor + NMF + 2DPCA"):
         """|real| and |imaginary| responses, each face's maps tiled into one matrix."""
 
         def both(batch: np.ndarray) -> np.ndarray:
-            complex_maps = self._responses(batch)
-            maps = np.stack(
-                [pooled(np.abs(p), self.cell) for p in (complex_maps.real, complex_maps.imag)]
-            )
-            maps = maps.reshape(2, self.scales, self.orientations, *maps.shape[2:])
-            return tile(np.moveaxis(maps, 4, 0))
+            maps = self._responses(batch)
+            parts = np.abs(np.stack([maps.real, maps.imag], axis=1))
+            grid = parts.reshape(len(batch), 2, self.scales, self.orientations, *maps.shape[2:])
+            return tile(pooled(grid, self.cell))
 
         size = super()._batch_size(images[0].size)
         return list(in_batches(both, images, size).swapaxes(0, 1))

@@ -39,8 +39,8 @@ def jets(faces: np.ndarray) -> np.ndarray:
     details = np.stack([resize(fine_detail(face), *SHRUNK[::-1]) for face in faces])
     amplitude = np.abs(responses(details, SCALES, ORIENTATIONS, STRIDE))
     # How strong each scale is over the whole face tells of the camera's focus, not of the person.
-    for scale in np.split(amplitude, SCALES):
-        scale /= scale[:, 8:32, :, 8:24].mean(axis=(0, 1, 3), keepdims=True) + 1e-5
-    lengths = np.sqrt(amplitude.sum(axis=0))
-    found = np.sqrt(amplitude) / (lengths + lengths.mean(axis=(0, 2), keepdims=True) + 1e-6)
-    return np.ascontiguousarray(found.transpose(2, 1, 3, 0))
+    for scale in np.split(amplitude, SCALES, axis=1):
+        scale /= scale[:, :, 8:32, 8:24].mean(axis=(1, 2, 3), keepdims=True) + 1e-5
+    lengths = np.sqrt(amplitude.sum(axis=1, keepdims=True))
+    found = np.sqrt(amplitude) / (lengths + lengths.mean(axis=(2, 3), keepdims=True) + 1e-6)
+    return np.ascontiguousarray(found.transpose(0, 2, 3, 1))
