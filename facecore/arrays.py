@@ -44,10 +44,14 @@ def read_only(array: np.ndarray) -> np.ndarray:
     return view
 
 
+def squares(vectors: np.ndarray) -> np.ndarray:
+    """Squared lengths, along the last axis."""
+    return np.einsum("...i,...i", vectors, vectors)
+
+
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Scale the last axis to length 1. A zero vector stays zero."""
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))
-    return vectors / np.maximum(lengths, TINY)[..., None]
+    return vectors / np.maximum(np.sqrt(squares(vectors)), TINY)[..., None]
 
 
 def or_one(scale: np.ndarray) -> np.ndarray:

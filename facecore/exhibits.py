@@ -1,10 +1,12 @@
 """What a method can show of itself, as plain data. Drawing it is the dashboard's job."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+
+T = TypeVar("T")
 
 
 class Pictures(NamedTuple):
@@ -46,13 +48,28 @@ class Dial(NamedTuple):
     draw: Callable[[Any], Pictures]
 
 
+class Figures(NamedTuple):
+    """Numbers to quote, each as (label, value, help)."""
+
+    rows: Sequence[tuple[str, object, str]]
+
+
+class Probe(NamedTuple):
+    """What becomes of a viewer's own pictures: (h, w) uint8, of the set's size, by their captions.
+
+    `draw` keeps nothing of them, because viewers share exhibits.
+    """
+
+    draw: Callable[[Mapping[str, np.ndarray]], tuple[Pictures, Bars]]
+
+
 class Exhibit(NamedTuple):
     """One thing to look at, with a few sentences and a formula in LaTeX."""
 
     title: str
     text: str
     formula: str
-    body: Pictures | Curves | Bars | Cloud | Dial
+    body: Pictures | Curves | Bars | Cloud | Dial | Figures | Probe
 
 
 @dataclass(frozen=True)
@@ -61,6 +78,9 @@ class Case:
 
     face, train: what the stage gets of the chosen face, and of the training faces.
     image, images: the same after preprocessing. names: the training faces' people.
+    test: gives what it gets of the test faces that were not trained on. There may be none.
+    prepare: from any (n, h, w) images to what the stage gets of them.
+    remember: (key, work) gives what that work gave, for any face of this fit.
     """
 
     face: np.ndarray
@@ -68,6 +88,13 @@ class Case:
     image: np.ndarray
     images: np.ndarray
     names: np.ndarray
+    test: Callable[[], np.ndarray]
+    prepare: Callable[[np.ndarray], np.ndarray]
+    remember: Callable[[Hashable, Callable[[], Any]], Any]
+
+    def once(self, work: Callable[["Case"], T]) -> T:
+        """Work that does not depend on the chosen face is not repeated for the next one."""
+        return self.remember(work.__qualname__, lambda: work(self))
 
 
 def tile(maps: np.ndarray) -> np.ndarray:

@@ -3,13 +3,22 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from facecore.classifiers import KNN, KNNSVM, SVM, Network, NetworkKNN, PatchVote
+from facecore.classifiers import (
+    KNN,
+    KNNSVM,
+    SVM,
+    Ensemble,
+    Network,
+    NetworkKNN,
+    PatchVote,
+    Subspaces,
+)
 from facecore.errors import InputError
 from facecore.experiment import STAGES, Recipe, Setting
 from facecore.extractors import LBP, BlockDCT, Gabor, GaborNMF, Wavelet
 from facecore.parts import Spec
 from facecore.preprocessing import Preprocessing
-from facecore.projections import FLD, NoProjection, RegularisedLDA
+from facecore.projections import FLD, PCA, KernelLDA, KernelPCA, NoProjection, RegularisedLDA
 
 GROUPS = CLASSICS, PAPERS, OURS, PLUGINS = "The classics", "The five papers", "Ours", "Plugins"
 
@@ -36,6 +45,33 @@ PRESETS = {
         label="Fisherfaces",
         about="PCA, then the axes that best part people, then the nearest face.",
         projection=FLD.spec(),
+    ),
+    "subspaces": Preset(
+        group=CLASSICS,
+        label="Nearest subspace",
+        about="Eigenfaces for each person. The set that rebuilds a face best gives the name.",
+        projection=NoProjection.spec(),
+        classifier=Subspaces.spec(),
+    ),
+    "kernel-pca": Preset(
+        group=CLASSICS,
+        label="Kernel PCA",
+        about="Eigenfaces in the curved space of a radial basis kernel, then the nearest face.",
+        projection=KernelPCA.spec(components=71),
+    ),
+    "kernel-lda": Preset(
+        group=CLASSICS,
+        label="Kernel LDA",
+        about="The axes that best part people in a radial basis kernel's space, matched by cosine.",
+        projection=KernelLDA.spec(),
+        classifier=KNN.spec(metric="cosine"),
+    ),
+    "random-lda": Preset(
+        group=CLASSICS,
+        label="Random-subspace LDA",
+        about="A committee of twenty Fisherfaces, each on its own draw of principal components.",
+        projection=PCA.spec(energy=1.0),
+        classifier=Ensemble.spec(),
     ),
     "pca-knn": Preset(
         label="PCA + k-NN",

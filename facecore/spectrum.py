@@ -29,14 +29,20 @@ Decompose = Callable[[np.ndarray], Spectrum]
 
 def decompose(data: np.ndarray) -> Spectrum:
     """Solve whichever is smaller: the n x n Gram eigenproblem, or the d x d one."""
-    wide = len(data) <= data.shape[1]
-    product = data @ data.T if wide else data.T @ data
+    if len(data) <= data.shape[1]:
+        values, vectors = eigenpairs(data @ data.T)
+        return Spectrum(values, vectors * np.sqrt(values))
+    values, vectors = eigenpairs(data.T @ data)
+    return Spectrum(values, data @ vectors)
+
+
+def eigenpairs(product: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A symmetric matrix's eigenvalues that float32 tells from 0, largest first, with vectors."""
     values, vectors = eigh(product, driver="evd", overwrite_a=True, check_finite=False)
     rank = np.count_nonzero(values > max(1e-6 * values[-1], 1e-12))
     if rank == 0:  # identical images: one axis, on which all of them are 0
-        return Spectrum(np.ones(1, np.float32), np.zeros((len(data), 1), np.float32))
-    values, vectors = values[::-1][:rank], vectors[:, ::-1][:, :rank]
-    return Spectrum(values, vectors * np.sqrt(values) if wide else data @ vectors)
+        return np.ones(1, np.float32), np.zeros((len(product), 1), np.float32)
+    return values[::-1][:rank], vectors[:, ::-1][:, :rank]
 
 
 def reaching(values: np.ndarray, energy: float) -> int:

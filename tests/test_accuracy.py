@@ -65,6 +65,7 @@ def test_gabor_lda_with_strangers(runner):
 
 def test_gabor_lda_leads_with_one_image(runner):
     able = [name for name, preset in PRESETS.items() if preset.projection.kind != "fld"]
+    able.remove("random-lda")  # its members are FLDs
     scores = {name: mean(runner, variant(name, 3, split__train=1)) for name in able}
     assert max(scores, key=scores.get) == "gabor-lda"
 

@@ -33,7 +33,7 @@ def show(stage: str) -> None:
         return
     exhibits.contents(shown)
     for exhibit in shown:
-        exhibits.show(exhibit, result.faces.labels[face])
+        exhibits.show(exhibit, result.faces, face)
 
 
 labels = {stage: f"{number}. {TITLES[stage]}" for number, stage in enumerate(STAGES, 1)}

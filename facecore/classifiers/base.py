@@ -64,6 +64,7 @@ class Classifier(Decisions, Stage):
 
     section = "classifier"
     member_labels: ClassVar[tuple[str, ...]] = ()  # a fusion's first and second member
+    is_committee: ClassVar[bool] = False  # whether its outputs have its members' "votes"
 
     def _enrol(self, X: np.ndarray) -> None:
         """Keep what `_compare` needs of the training faces."""

@@ -1,7 +1,9 @@
 """One face's way through a fitted method, as exhibits for each stage."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from copy import copy
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +40,7 @@ class Explanations:
     def seconds(self) -> float:
         """Until there are pictures. The runner keeps no fitted stages, so they are fitted again."""
         timings = self.result.trials[self.split].timings
-        return 0 if self.key in self.cache else timings.extract + timings.train
+        return 0 if self.key in self.cache else sum(timings)
 
     def of(self, section: str, face: int) -> list[Exhibit]:
         """What one of `STAGES` shows for a face of the set."""
@@ -46,15 +48,33 @@ class Explanations:
         return self.cache.get(key, lambda: self._exhibits(section, face))
 
     def _exhibits(self, section: str, face: int) -> list[Exhibit]:
-        stages, trained = self.cache.get(self.key, self._fit)
-        image = self.result.faces.images[[face]]
-        if face in self.fold.test:
-            image = self.result.as_tested(np.array([face]))
-        place, tested = STAGES.index(section), entering(stages, Faces(test=image))
+        place, (stages, trained) = STAGES.index(section), self.cache.get(self.key, self._fit)
         stage = copy(stages[place])  # The fit is shared, and the thresholds are this experiment's.
         stage.set_params(**getattr(self.experiment, section).build().values)
-        images, names, _ = trained[1]
-        case = Case(tested[place].test[0], trained[place].train, tested[1].test[0], images, names)
+        image, earlier = self.result.faces.images[[face]], stages[:place]
+        if face in self.fold.test:
+            image = self.result.as_tested(np.array([face]))
+
+        def prepare(images: np.ndarray) -> Any:
+            return chain(earlier, Faces(test=images))
+
+        def remember(name: Hashable, work: Callable[[], Any]) -> Any:
+            return self.cache.get((self.key, section, name), work)
+
+        def test() -> np.ndarray:
+            held_out = np.setdiff1d(self.fold.test, self.fold.train)
+            return prepare(self.result.as_tested(held_out)) if len(held_out) else np.empty(0)
+
+        case = Case(
+            face=prepare(image)[0],
+            train=trained[place].train,
+            image=stages[0].apply(image)[0],
+            images=trained[1].train,
+            names=trained[1].labels,
+            test=partial(remember, "test", test),
+            prepare=prepare,
+            remember=remember,
+        )
         with stage.working():
             return list(stage.explain(case))
 

@@ -33,6 +33,7 @@ RECORD = np.dtype(
         ("impostor_match", "i4"),
         ("referred", "?"),  # in a fusion: whether the second member decided
         ("first_correct", "?"),  # and whether the first alone was right
+        ("members_correct", "f4"),  # in a committee: the share of its members that were right
     ]
 )
 
@@ -82,6 +83,9 @@ def judge(fit: Fit, classifier: Classifier, faces: FaceSet, fold: Fold) -> Trial
     if "referred" in outputs.members:
         records["referred"] = outputs.members["referred"]
         records["first_correct"] = is_own[each, outputs.members["first"].argmax(axis=1)]
+    if classifier.is_committee:
+        votes = outputs.members["votes"]
+        records["members_correct"] = (votes * is_own).sum(axis=1) / votes.sum(axis=1)
     sizes = len(fold.train), fit.features
     return Trial(records, fit.people, outputs.likeness, *sizes, fit.timings, fit.notes)
 

@@ -6,3 +6,5 @@ from facecore.projections.none import NoProjection
 from facecore.projections.pca import PCA
 from facecore.projections.fld import FLD
 from facecore.projections.regularised_lda import RegularisedLDA
+from facecore.projections.kernel_pca import KernelPCA
+from facecore.projections.kernel_lda import KernelLDA

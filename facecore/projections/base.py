@@ -8,6 +8,8 @@ from sklearn.base import TransformerMixin
 
 from facecore.arrays import flat, in_batches
 from facecore.exhibits import Case, Cloud, Exhibit
+from facecore.projections.rebuilding import principal_space, rebuilding
+from facecore.projections.scatter import ranks
 from facecore.resources import one_thread
 from facecore.spectrum import Decompose, decompose
 from facecore.stage import Stage
@@ -80,3 +82,13 @@ class LinearProjection(Projection):
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         return self.apply(X)
+
+    def explain(self, case: Case) -> Iterator[Exhibit]:
+        yield from self._explain_axes(case)
+        yield from super().explain(case)
+
+    def _explain_axes(self, case: Case) -> Iterator[Exhibit]:
+        """Any linear map can rebuild a face, as the nearest point that its first axes span."""
+        axes = case.once(lambda _: np.linalg.qr(self.components_.T)[0].T)
+        yield case.once(ranks)
+        yield from rebuilding(case.once(principal_space), axes, range(len(axes)), case)

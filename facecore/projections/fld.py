@@ -9,14 +9,9 @@ from scipy.linalg import eigh
 from facecore.errors import InputError
 from facecore.exhibits import Case, Exhibit, Pictures
 from facecore.parts import param
-from facecore.projections.pca import Principal
+from facecore.projections.pca import Eigenfaces, picking
+from facecore.projections.scatter import person_means
 from facecore.spectrum import Decompose
-
-
-def person_means(points: np.ndarray, person: np.ndarray) -> np.ndarray:
-    """(people, d) the mean of each person's rows. `person` counts from 0."""
-    members = np.equal.outer(np.arange(person.max() + 1), person).astype(points.dtype)
-    return members @ points / members.sum(axis=1, keepdims=True)
 
 
 def fisher_axes(points: np.ndarray, person: np.ndarray) -> np.ndarray:
@@ -31,7 +26,19 @@ def fisher_axes(points: np.ndarray, person: np.ndarray) -> np.ndarray:
     return vectors[:, ::-1][:, : person.max()]
 
 
-class FLD(Principal, kind="fld", label="PCA + FLD (LDA)"):
+def spare_images(person: np.ndarray) -> int:
+    """Images minus people: in more dimensions than this, S_W is singular."""
+    room = len(person) - person.max() - 1
+    if room < 1 or person.max() < 1:
+        raise InputError(
+            "FLD learns how one person's images differ, so it needs two or more people and at "
+            "least two training images of a person. Train on more, or choose PCA or "
+            "regularised LDA."
+        )
+    return int(room)
+
+
+class FLD(Eigenfaces, kind="fld", label="PCA + FLD (LDA)"):
     """After PCA, keeps the directions that part people most, and one person's images least."""
 
     axes: int | None = param(
@@ -47,22 +54,16 @@ class FLD(Principal, kind="fld", label="PCA + FLD (LDA)"):
     def _learn(
         self, centred: np.ndarray, y: Any, decompose: Decompose
     ) -> tuple[np.ndarray, np.ndarray]:
-        people, person = np.unique(y, return_inverse=True)
-        room = len(person) - len(people)
-        if room < 1 or len(people) < 2:
-            raise InputError(
-                "FLD learns how one person's images differ, so it needs two or more people and at "
-                "least two training images of a person. Train on more, or choose PCA or "
-                "regularised LDA."
-            )
-        spectrum = decompose(centred)
-        picked = self._select(spectrum.values)
-        if picked.shape[1] > room:
+        _, person = np.unique(y, return_inverse=True)
+        room, spectrum = spare_images(person), decompose(centred)
+        kept = self._select(spectrum.values)
+        if len(kept) > room:
             self.notes_.append(
                 f"FLD can take at most {room} components here (training images minus people), so "
                 "PCA keeps that many."
             )
-            picked = picked[:, :room]
+        self.kept_ = kept[:room]
+        picked = picking(kept)[:, :room]
         points = spectrum.coordinates[:, : len(picked)]
         fisher = fisher_axes(points @ picked, person)[:, : self.axes]
         if self.axes and self.axes > fisher.shape[1]:

@@ -5,16 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from facecore.arrays import flat, to_grey_levels
 from facecore.errors import InputError
 from facecore.exhibits import Case, Curves, Dial, Exhibit, Pictures
 from facecore.parts import param
-from facecore.projections.base import LinearProjection
-from facecore.spectrum import Decompose, decompose, reaching
+from facecore.projections.base import LinearProjection, Projection
+from facecore.projections.rebuilding import Space, like_face, principal_space, rebuilding
+from facecore.projections.scatter import ranks
+from facecore.spectrum import Decompose, reaching
 
 
-class Principal(LinearProjection):
-    """The choice of principal components, which PCA and PCA + FLD share."""
+def picking(kept: range) -> np.ndarray:
+    """The (m, k) matrix that picks the kept components from the first m."""
+    return np.eye(kept.stop, dtype=np.float32)[:, kept.start :]
+
+
+class Principal(Projection):
+    """The choice of principal components, which PCA, PCA + FLD and kernel PCA share."""
 
     keep: str = param(
         "energy",
@@ -45,8 +51,8 @@ class Principal(LinearProjection):
         0, "Top components dropped", "The first few often describe light, not people.", 0, 20
     )
 
-    def _select(self, values: np.ndarray) -> np.ndarray:
-        """The (m, k) matrix that picks the kept components from the first m."""
+    def _select(self, values: np.ndarray) -> range:
+        """Which components are kept, given all the eigenvalues."""
         by_count = self.keep == "count"
         wanted = self.drop + self.components if by_count else reaching(values, self.energy)
         last = min(wanted, len(values))
@@ -60,14 +66,22 @@ class Principal(LinearProjection):
                 f"The training images span only {last} components, so {last - self.drop} are "
                 f"used, not {self.components}."
             )
-        return np.eye(last, dtype=np.float32)[:, self.drop :]
-
-    def explain(self, case: Case) -> Iterator[Exhibit]:
-        yield from _spectrum(case)
-        yield from super().explain(case)
+        return range(self.drop, last)
 
 
-class PCA(Principal, kind="pca", label="PCA"):
+class Eigenfaces(Principal, LinearProjection):
+    """A linear projection that starts with PCA. `kept_` are the components that it goes on with."""
+
+    def _explain_axes(self, case: Case) -> Iterator[Exhibit]:
+        space = case.once(principal_space)
+        if case.face.ndim == 2:
+            yield from _eigenfaces(space, case.face)
+        yield _spectrum(space.variances)
+        yield case.once(ranks)
+        yield from rebuilding(space, space.axes, self.kept_, case)
+
+
+class PCA(Eigenfaces, kind="pca", label="PCA"):
     """Keeps the directions in which the training faces vary most."""
 
     whiten: bool = param(
@@ -86,7 +100,8 @@ class PCA(Principal, kind="pca", label="PCA"):
         self, centred: np.ndarray, y: Any, decompose: Decompose
     ) -> tuple[np.ndarray, np.ndarray]:
         spectrum = decompose(centred)
-        mixing = self._select(spectrum.values)
+        self.kept_ = self._select(spectrum.values)
+        mixing = picking(self.kept_)
         if self.whiten:
             mixing /= np.sqrt(spectrum.values[: len(mixing), None] / max(len(centred) - 1, 1))
         axes = spectrum.directions(centred, mixing)
@@ -97,48 +112,29 @@ class PCA(Principal, kind="pca", label="PCA"):
         return axes, coordinates
 
 
-def _spectrum(case: Case) -> Iterator[Exhibit]:
-    mean = flat(case.train).mean(axis=0, dtype=np.float32)
-    centred = flat(case.train) - mean
-    spectrum = decompose(centred)
-    rank = len(spectrum.values)
-    if case.face.ndim == 2:
-        axes = spectrum.directions(centred, np.eye(rank)).reshape(rank, *case.face.shape)
-        yield from _eigenfaces(mean.reshape(case.face.shape), axes, case)
-    yield Exhibit(
+def _spectrum(variances: np.ndarray) -> Exhibit:
+    numbers = np.arange(1, len(variances) + 1)
+    return Exhibit(
         "The eigenvalue spectrum",
         "An eigenvalue is the variance along its component. They fall quickly: the first "
-        f"{reaching(spectrum.values, 0.9)} of {rank} hold 90% of the total.",
+        f"{reaching(variances, 0.9)} hold 90% of the total.",
         r"\text{energy}(k) = \sum_{i \le k} \lambda_i \Big/ \sum_i \lambda_i",
-        Curves(
-            np.arange(1, rank + 1),
-            {"Eigenvalue": spectrum.values / len(centred)},
-            "Component",
-            "Variance",
-            log_y=True,
-        ),
+        Curves(numbers, {"Eigenvalue": variances}, "Component", "Variance", log_y=True),
     )
 
 
-def _eigenfaces(mean: np.ndarray, axes: np.ndarray, case: Case) -> Iterator[Exhibit]:
-    rank, face = len(axes), case.face
-    weights = np.tensordot(axes, face - mean)
-
-    def shown(array: np.ndarray) -> np.ndarray:
-        return to_grey_levels(array) if face.dtype == np.uint8 else array
+def _eigenfaces(space: Space, face: np.ndarray) -> Iterator[Exhibit]:
+    mean, axes = space.mean.reshape(face.shape), space.axes.reshape(-1, *face.shape)
+    rank = len(axes)
 
     def numbered(which: range) -> Pictures:
         return Pictures(axes[which], [f"No. {i + 1}" for i in which])
-
-    def rebuilt(counts: list[int]) -> Pictures:
-        images = [shown(mean + np.tensordot(weights[:k], axes[:k], 1)) for k in counts]
-        return Pictures([*images, face], [*(f"From {k}" for k in counts), "Original"])
 
     yield Exhibit(
         "The mean face",
         "The average of the training faces. PCA describes every face by how it differs from this.",
         r"\mu = \frac1n \sum_i x_i",
-        Pictures([shown(mean), face, face - mean], ["Mean", "This face", "Difference"]),
+        Pictures([like_face(mean, face), face, face - mean], ["Mean", "This face", "Difference"]),
     )
     yield Exhibit(
         "The first eigenfaces",
@@ -152,18 +148,4 @@ def _eigenfaces(mean: np.ndarray, axes: np.ndarray, case: Case) -> Iterator[Exhi
         "The directions of least variance are mostly noise, so little is lost by leaving them out.",
         "",
         numbered(range(max(rank - 8, 0), rank)),
-    )
-    yield Exhibit(
-        "Rebuilding the face",
-        "The mean, plus a weighted sum of eigenfaces. A training face comes back exactly from all "
-        "of them; a test face never quite does.",
-        r"\hat x = \mu + \sum_{i \le k} \big(u_i^\top (x - \mu)\big)\, u_i",
-        Dial("Components used", rank, min(rank, 30), lambda k: rebuilt([k])),
-    )
-    sizes = np.unique(np.ceil(rank * np.linspace(0.07, 1, 9) ** 2)).astype(int).tolist()
-    yield Exhibit(
-        "The same, as a strip",
-        "The outline comes first, and what makes the person recognisable comes later.",
-        "",
-        Dial("Numbers of components", rank, sizes, rebuilt),
     )

@@ -1,12 +1,17 @@
 """Drawing whatever a method has to show."""
 
 import re
+from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from dashboard.charts import cards, plots
+from dashboard.runtime import compute
+from dashboard.views.inside import own_picture
 from dashboard.widgets import display
-from facecore.exhibits import Bars, Cloud, Curves, Dial, Exhibit, Pictures
+from facecore import FaceSet
+from facecore.exhibits import Bars, Cloud, Curves, Dial, Exhibit, Figures, Pictures, Probe
 
 
 def _anchor(exhibit: Exhibit) -> str:
@@ -22,8 +27,8 @@ def _pictures(pictures: Pictures) -> None:
     st.html(cards.row(pictures, 200 if len(pictures.images) <= 3 else 120))
 
 
-def show(exhibit: Exhibit, person: str) -> None:
-    """`person` is whose face is being followed."""
+def show(exhibit: Exhibit, faces: FaceSet, face: int) -> None:
+    """`face` is the one of the set that is being followed."""
     st.subheader(exhibit.title, anchor=_anchor(exhibit))
     st.markdown(exhibit.text)
     if exhibit.formula:
@@ -33,12 +38,24 @@ def show(exhibit: Exhibit, person: str) -> None:
             _pictures(pictures)
         case Curves() as curves:
             display.chart(plots.curves(curves), exhibit.title)
+            display.table_downloads(_table(curves), exhibit.title)
         case Bars() as bars:
             display.chart(plots.bars(bars), exhibit.title)
         case Cloud() as cloud:
-            _cloud(cloud, person, exhibit.title)
+            _cloud(cloud, faces.labels[face], exhibit.title)
         case Dial() as dial:
             _pictures(dial.draw(_turned(dial)))
+        case Figures() as figures:
+            display.metrics(figures.rows, width=170)
+        case Probe() as probe:
+            own = own_picture.choose(faces.images.shape[1:])
+            pictures, bars = compute.queued(partial(probe.draw, own), "quick")
+            _pictures(pictures)
+            display.chart(plots.bars(bars), exhibit.title)
+
+
+def _table(curves: Curves) -> pd.DataFrame:
+    return pd.DataFrame({curves.x_label: curves.x, **curves.lines})
 
 
 def _turned(dial: Dial) -> int | list[int]:
