@@ -97,6 +97,12 @@ class Case:
         return self.remember(work.__qualname__, lambda: work(self))
 
 
+def as_curve(features: np.ndarray) -> Curves:
+    """A face's first few hundred features, in their order."""
+    first = features.ravel()[:300]
+    return Curves(np.arange(1, len(first) + 1), {"This face": first}, "Feature", "Value")
+
+
 def tile(maps: np.ndarray) -> np.ndarray:
     """Lay (..., rows, columns, h, w) maps out as (..., rows * h, columns * w) sheets."""
     *lead, rows, columns, height, width = maps.shape

@@ -51,8 +51,7 @@ def load_plugin(path: str | os.PathLike) -> list[type[Part]]:
         if part.section in STAGES and not any(part in uses(p) for p in PRESETS.values()):
             recipe = Recipe().changed({part.section: part.kind})
             name = f"{part.kind}-{part.section}" if part.kind in PRESETS else part.kind
-            about = f"{part.summary()} ({describe(recipe)})"
-            add_preset(name, part.label, about, recipe.flat())
+            add_preset(name, describe(recipe), part.summary(), recipe.flat())
     return plugin.parts
 
 

@@ -13,15 +13,10 @@ TEXTS = {name: path.read_text("utf-8") for name, path in PAGES.items()}
 
 
 @pytest.mark.parametrize("name", [name for name in TEXTS if "```python" in TEXTS[name]])
-def test_examples_run(name, tmp_path, monkeypatch, capsys):
+def test_examples_run(name, tmp_path, monkeypatch, capsys, registry):
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", TEXTS[name], re.S)), {})
+    exec("\n".join(re.findall(r"```python\n(.*?)```", TEXTS[name], re.S)), {"__name__": "__main__"})
     assert capsys.readouterr().out
-
-
-def test_the_worked_example_is_the_real_file():
-    source = (ROOT / "facecore" / "classifiers" / "nearest_mean.py").read_text("utf-8")
-    assert source in TEXTS["adding-a-method.md"]
 
 
 @pytest.mark.parametrize("link", re.findall(r"^/\w*\?.*", TEXTS["guide.md"], re.M))

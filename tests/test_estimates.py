@@ -73,3 +73,9 @@ def test_a_job_keeps_the_reason_for_each_failure_and_runs_the_rest(orl):
     job = Job([good, bad], lambda _: runner)
     assert job.estimate(lambda _: None).seconds > 0 and "two training" in job.outcomes[bad]
     assert list(job.steps()) == [True] and job.outcomes[good].accuracy == 0.885
+
+
+def test_a_tuned_experiment_is_estimated_with_its_inner_fits(orl):
+    tuned, runner = Experiment().tuned("classifier.k", [1, 3]), Runner(orl)
+    seconds = Job([tuned], lambda _: runner).estimate(lambda _: None).seconds
+    assert seconds > 3 * runner.estimate(Experiment()).seconds

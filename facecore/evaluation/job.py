@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from time import monotonic
 
 import numpy as np
@@ -42,17 +43,18 @@ class Job:
         """`check` raises `InputError` for too much: one experiment then fails, or the whole job."""
         total, planned, timed, start = Estimate(), set[Hashable](), list[Needs](), monotonic()
 
-        def needs(experiment: Experiment) -> Needs:
+        def needs(runner: Runner, experiment: Experiment) -> Needs:
             if timed and monotonic() > start + SAMPLING:
                 return Needs(np.median([one.seconds for one in timed], axis=0), 0)
-            timed.append(self.runners[experiment].needs(experiment, call))
+            timed.append(runner.needs(experiment, call))
             return timed[-1]
 
         experiments = self.unfinished
         for index in np.random.default_rng(0).permutation(len(experiments)):  # a fair sample
             experiment = experiments[index]
+            runner = self.runners[experiment]
             try:
-                one = self.runners[experiment].estimate(experiment, planned, needs)
+                one = runner.estimate(experiment, planned, partial(needs, runner))
                 check(one)
             except InputError as error:
                 self._fail(experiment, error)

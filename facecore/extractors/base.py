@@ -1,11 +1,13 @@
 """What extractors share: (n, h, w) images in, features out."""
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
 
 from facecore.arrays import flat, in_batches
+from facecore.exhibits import Case, Exhibit, Pictures, as_curve
 from facecore.resources import one_thread
 from facecore.spectrum import Decompose
 from facecore.stage import Stage
@@ -50,3 +52,9 @@ class Extractor(TransformerMixin, Stage):
 
     def transform(self, images: np.ndarray) -> np.ndarray:
         return flat(self.apply(np.asarray(images)))
+
+    def explain(self, case: Case) -> Iterator[Exhibit]:
+        features = self.apply(case.face[None])[0]
+        body = Pictures([case.face, features], ["The face", "Features"])
+        text = f"The extractor turns the face into {features.size:,} numbers."
+        yield Exhibit("The features", text, "", body if features.ndim == 2 else as_curve(features))

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from facecore.exhibits import Case, Curves, Exhibit
+from facecore.exhibits import Case, Exhibit, as_curve
 from facecore.projections.base import Projection
 from facecore.spectrum import Decompose
 
@@ -30,11 +30,10 @@ class NoProjection(Projection, kind="none", label="None"):
         return X
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
-        first = case.face.ravel()[:300]
         yield Exhibit(
             "The features, unchanged",
             f"This method has no projection, so all {case.face.size:,} of the face's features go "
-            f"on to the classifier. These are the first {len(first)}.",
+            "on to the classifier. The curve shows how they begin.",
             "y = x",
-            Curves(np.arange(1, len(first) + 1), {"This face": first}, "Feature", "Value"),
+            as_curve(case.face),
         )

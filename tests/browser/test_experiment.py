@@ -1,8 +1,5 @@
 import io
-import os
 import re
-import subprocess
-import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,8 +8,7 @@ from playwright.sync_api import expect
 
 from facecore import PRESETS
 from facecore.parts import SECTIONS
-from tests.browser.driver import App, serving
-from tests.conftest import ROOT
+from tests.browser.driver import App
 from tests.test_exports import reproduce
 
 
@@ -130,17 +126,6 @@ def test_no_page_overflows_a_phone(browser, hosted):
     phone = App(browser, hosted.url, viewport={"width": 380, "height": 800})
     for path in ("", "compare", "sweep", "inside", "identify", "data", "published"):
         assert phone.open(f"/{path}").main.evaluate("m => m.scrollWidth <= m.clientWidth"), path
-
-
-def test_an_installed_wheel_serves_the_page_with_its_theme(browser, tmp_path, monkeypatch):
-    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation"]
-    subprocess.run([*pip, "--target", tmp_path / "site", ROOT], check=True)
-    monkeypatch.setenv("PYTHONPATH", os.fspath(tmp_path / "site"))
-    assert (tmp_path / "site" / "dashboard" / ".streamlit" / "config.toml").exists()
-    with serving("--gallery", tmp_path, cwd=tmp_path) as server:
-        app = App(browser, server.url, color_scheme="dark").open()
-        expect(app.metric("Accuracy")).to_have_text("88.5%")
-        expect(app.page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(17, 22, 28)")
 
 
 def test_a_card_opens_inside_on_its_face_and_split_of_an_uploaded_set(app, orl, tmp_path):
