@@ -93,10 +93,8 @@ def _answer(name: str, answer: str) -> None:
 
 
 def _run(name: str, job: Job, seconds: float, draw: Callable[[Outcomes], None] | None) -> None:
-    progress, deadline = (
-        _Progress(name, job.splits, seconds),
-        monotonic() + visitor().limits.seconds,
-    )
+    progress = _Progress(name, job.splits, seconds)
+    deadline = monotonic() + visitor().limits.seconds
     for ended in job.steps(partial(limited, seconds=seconds)):
         progress.advance()
         if draw and ended:
@@ -104,28 +102,31 @@ def _run(name: str, job: Job, seconds: float, draw: Callable[[Outcomes], None] |
         if monotonic() > deadline and job.unfinished:
             _answer(name, "stop")
             st.rerun()
-    if progress.shown:
-        progress.slot.empty()
+    progress.slot.empty()
 
 
 class _Progress:
-    """A bar, a Stop button and a place for early results; none of them for quick work."""
+    """A bar, a Stop button and a place for early results, once work is or proves to be slow."""
 
     def __init__(self, name: str, total: int, seconds: float) -> None:
-        self.total, self.done, self.shown = total, 0, seconds >= compute.QUICK
+        self.name, self.total, self.done, self.shown = name, total, 0, False
+        self.slot = st.empty()
         self.advanced = self.previewed = monotonic()
-        if self.shown:
-            self.slot = st.empty()
-            whole = self.slot.container()
-            line = whole.container(horizontal=True, vertical_alignment="bottom")
-            self.bar = line.progress(0, f"0 of {counted(total, 'fit')} done")
-            line.button(
-                "Stop", f"stop:{name}", "Keeps what is finished.", partial(_answer, name, "stop")
-            )
-            self.early = whole.empty()
+        if seconds >= compute.QUICK:
+            self._show()
+
+    def _show(self) -> None:
+        whole, self.shown = self.slot.container(), True
+        line = whole.container(horizontal=True, vertical_alignment="bottom")
+        self.bar = line.progress(0, f"0 of {counted(self.total, 'fit')} done")
+        stop = partial(_answer, self.name, "stop")
+        line.button("Stop", f"stop:{self.name}", "Keeps what is finished.", stop)
+        self.early = whole.empty()
 
     def advance(self) -> None:
         self.done += 1
+        if not self.shown and self.done < self.total and monotonic() > self.advanced + 1:
+            self._show()
         if self.shown and monotonic() > self.advanced + 0.15:
             self.bar.progress(
                 self.done / self.total, f"{self.done:,} of {counted(self.total, 'fit')} done"
