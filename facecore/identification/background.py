@@ -9,7 +9,7 @@ import numpy as np
 
 from facecore.arrays import to_grey_levels
 from facecore.data.orl import PEOPLE, load_orl
-from facecore.detection import CROP_SHAPE, Pose, crop_at, find_poses
+from facecore.detection import CROP_SHAPE, Pose, crop_at, largest_pose
 from facecore.identification.gallery_file import Photo
 
 ORL_PEOPLE, ORL_EACH = 36, 5
@@ -27,7 +27,7 @@ def orl_crops() -> np.ndarray:
 
 def save_poses(path: Path = POSES) -> None:
     """Find the ORL faces again, which takes ten seconds. Run this after changing the detector."""
-    np.save(path, np.array([find_poses(image)[0] for image in load_orl().images]))
+    np.save(path, np.array([largest_pose(image) for image in load_orl().images]))
 
 
 @cache

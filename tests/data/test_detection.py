@@ -58,7 +58,7 @@ def test_the_portraits_show_no_face(data):
 
 def test_without_a_detection_the_framing_is_alike(orl, monkeypatch):
     found = np.mean([crop_face(image) for image in orl.images[::20]], axis=0)
-    monkeypatch.setattr("facecore.detection.find_faces", lambda image: [])
+    monkeypatch.setattr("facecore.detection.largest_face", lambda image: None)
     assert likeness(found, np.mean([crop_face(i) for i in orl.images[::20]], axis=0)) > 0.85
 
 
