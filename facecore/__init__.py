@@ -9,7 +9,8 @@ from facecore.evaluation.result import Result
 from facecore.evaluation.runner import Runner, run
 from facecore.experiment import Experiment, Recipe
 from facecore.extractors import Extractor
-from facecore.identification.gallery import Gallery
+from facecore.identification.gallery import Gallery, use_verifier
+from facecore.identification.verifier import Verifier
 from facecore.parts import param
 from facecore.plugins import load_plugin
 from facecore.presets import PRESETS, add_preset
@@ -28,6 +29,7 @@ __all__ = [
     "Recipe",
     "Result",
     "Runner",
+    "Verifier",
     "add_preset",
     "check_method",
     "load_faces",
@@ -36,4 +38,5 @@ __all__ = [
     "read_image",
     "run",
     "run_all",
+    "use_verifier",
 ]

@@ -179,10 +179,10 @@ def _adds_detail(grey: np.ndarray, scan: Scan) -> bool:
 
 
 def largest_pose(grey: np.ndarray) -> Pose | None:
-    """Most of the time goes on small windows, which a large face is too large to be moved by."""
+    """Small windows take half of the time and join no large face's cluster, so they can wait."""
     coarse = LARGE._replace(sweep=LARGE.sweep._replace(smallest=30))
     found = _confirm(grey, _scan(grey, [coarse]), THOROUGH, least=2)
-    if not any(pose.size * _zoom(grey, LARGE) > 45 for pose in found):
+    if not any(pose.size * _zoom(grey, LARGE) > 39 for pose in found):
         found = _search_thoroughly(grey, [])
     return max(found, key=lambda pose: pose.size, default=None)
 

@@ -26,6 +26,11 @@ class Plugin(NamedTuple):
     def parts(self) -> list[type[Part]]:
         return [part for part in _all_parts() if part.__module__ == self.module]
 
+    @property
+    def has_verifier(self) -> bool:
+        names = vars(sys.modules[self.module]).values()
+        return any(getattr(value, "section", None) == "verifier" for value in names)
+
 
 LOADED: dict[Path, Plugin] = {}
 
@@ -42,7 +47,7 @@ def load_plugin(path: str | os.PathLike) -> list[type[Part]]:
         raise MethodError(f"The plugin {path.name} cannot be read: {error.strerror}.") from error
     before = _all_parts(), dict(PRESETS)
     execute(plugin)
-    if before == (_all_parts(), PRESETS) and not plugin.parts:
+    if before == (_all_parts(), PRESETS) and not plugin.parts and not plugin.has_verifier:
         raise MethodError(
             f"The plugin {path.name} defines no method. It needs a subclass of facecore.Extractor, "
             'Projection or Classifier with a kind, as in `class Mine(Extractor, kind="mine")`.'

@@ -7,6 +7,7 @@ from facecore.classifiers import (
     KNN,
     KNNSVM,
     SVM,
+    Elastic,
     Ensemble,
     Network,
     NetworkKNN,
@@ -15,7 +16,7 @@ from facecore.classifiers import (
 )
 from facecore.errors import InputError
 from facecore.experiment import STAGES, Recipe, Setting
-from facecore.extractors import LBP, BlockDCT, Gabor, GaborNMF, Wavelet
+from facecore.extractors import LBP, BlockDCT, Gabor, GaborNMF, Jets, Wavelet
 from facecore.parts import Spec
 from facecore.preprocessing import Preprocessing
 from facecore.projections import FLD, PCA, KernelLDA, KernelPCA, NoProjection, RegularisedLDA
@@ -151,6 +152,15 @@ PRESETS = {
         extractor=LBP.spec(radius=2, rows=12, columns=10),
         projection=NoProjection.spec(),
         classifier=PatchVote.spec(),
+    ),
+    "elastic": Preset(
+        group=OURS,
+        label="Elastic matching",
+        about="Each part of a face may move a little to find its match. For everyday photos, with "
+        "turned heads and changing expressions.",
+        extractor=Jets.spec(),
+        projection=NoProjection.spec(),
+        classifier=Elastic.spec(),
     ),
 }
 

@@ -3,12 +3,13 @@ from functools import partial
 import streamlit as st
 
 from dashboard.runtime import state
+from dashboard.text import plain
 from dashboard.views.identify import enrolled, enrolment, gallery_store, identification
 from dashboard.widgets.controls import control, pick
 from dashboard.widgets.sidebar import PRESET_LABELS
 from dashboard.widgets.tabs import tabs
 from facecore import PRESETS, Experiment
-from facecore.presets import describe
+from facecore.presets import describe, preset_of
 
 st.title("Identify a photo", anchor=False)
 st.markdown("Enrol only people who agree to it.")
@@ -17,17 +18,20 @@ gallery = gallery_store.opened()
 with st.sidebar:
     current = state.experiment().recipe
     methods = PRESET_LABELS | {"experiment": f"The current experiment's: {describe(current)}"}
-    methods = {"elastic": "Elastic matching"} | methods
-    about = "Ranks the people. Whichever you choose, elastic matching decides on the name."
-    name = pick("Method", methods, "identify.method", about, "elastic")
+    verifier = gallery.verifier
+    own = preset_of(verifier.recipe) if verifier.recipe else "verifier"
+    methods = {own or "verifier": verifier.label} | methods
+    about = "Puts the people in order. The first gets the name only if the verifier accepts them."
+    name = pick("Method", methods, "identify.method", about, next(iter(methods)))
     method = (PRESETS | {"experiment": current}).get(name)
+    st.caption(f"The verifier is **{plain(verifier.label)}**, whichever method ranks.")
 
     *_, setting = Experiment().settings("rejection")
     rate = st.session_state.setdefault("rate", setting.value)
     control(setting._replace(value=rate), partial(st.session_state.__setitem__, "rate"))
     st.caption(
-        "The share of strangers' photos that get a name. Lower is stricter, and turns away more "
-        "enrolled people too."
+        "At most this share of strangers' photos get a name. Lower is stricter, and turns away "
+        "more enrolled people too."
     )
 
 tabs(

@@ -8,6 +8,7 @@ from facecore.classifiers.knn_svm import KNNSVM
 from facecore.classifiers.network import Network
 from facecore.classifiers.network_knn import NetworkKNN
 from facecore.classifiers.patch_vote import PatchVote
+from facecore.classifiers.elastic import Elastic
 from facecore.classifiers.nearest_mean import NearestMean
 from facecore.classifiers.subspaces import Subspaces
 from facecore.classifiers.ensemble import Ensemble

@@ -4,16 +4,24 @@ After Wiskott, Fellous, Krüger and von der Malsburg (1997). A face is a (rows, 
 of cells; a patch is a square of cells; a graph is the patches at a lattice of nodes.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
+import cv2
 import numpy as np
 
-from facecore.arrays import unit
+from facecore.arrays import resize, unit
+from facecore.classifiers.base import Classifier
+from facecore.errors import InputError
+from facecore.exhibits import Case, Exhibit, Pictures
+from facecore.parts import param
+from facecore.resources import check_limits
 
 STIFFNESS = 0.003
 """What a node's cosine loses for each squared cell that it moves."""
+GOOD_MATCH = 0.55
+"""Pictures mark a node as matched above this. Strangers' nodes mostly stay below it."""
 
 
 class Lattice:
@@ -43,20 +51,18 @@ class Lattice:
         return squares.reshape(*squares.shape[:-2], -1)
 
     def matches(self, probe: np.ndarray, graphs: np.ndarray) -> np.ndarray:
-        """(nodes, versions, moves, n): the cosine, less the strain, wherever a node can go.
+        """(nodes, moves, n): the cosine, less the strain, wherever a node can go.
 
         probe: (versions, places, d) unit patches of a face and, if wanted, of its mirror image.
         graphs: (n, nodes, d) unit patches.
         """
         near = probe[np.arange(len(probe))[:, None], self.reached[:, None]]
         cosines = near.reshape(len(near), -1, near.shape[-1]) @ graphs.transpose(1, 2, 0)
-        cosines = cosines.reshape(*near.shape[:-1], -1)
-        cosines -= self.strain[:, None]
-        return cosines
+        return cosines.reshape(*near.shape[:-1], -1).max(axis=1) - self.strain[:, None]
 
     def similarity(self, probe: np.ndarray, graphs: np.ndarray, keep: float = 0.8) -> np.ndarray:
         """(n,) each node takes its best match, and the best `keep` of the nodes are averaged."""
-        best = np.sort(self.matches(probe, graphs).max(axis=(1, 2)), axis=0)
+        best = np.sort(self.matches(probe, graphs).max(axis=1), axis=0)
         return best[-max(round(keep * len(best)), 1) :].mean(axis=0)
 
 
@@ -91,3 +97,112 @@ class Whitening:
         """(..., dimensions), of unit length, so that a dot product is a cosine."""
         flat = (patches - self.mean).reshape(-1, len(self.mean)) @ self.axes
         return unit(flat).reshape(*patches.shape[:-1], -1)
+
+
+class Elastic(Classifier, kind="elastic", label="Elastic matching"):
+    """Each part of a training face finds its best match near its place. The worst are left out."""
+
+    likeness_label = "the mean cosine of the best nodes"
+
+    reach: int = param(4, "Reach", "How many cells from its place a node may match.", 0, 6)
+    keep: float = param(
+        0.8,
+        "Nodes that count",
+        "The best are averaged. Fewer forgive more of a hidden or changed face.",
+        low=0.1,
+        high=1.0,
+        step=0.05,
+        percent=True,
+    )
+    dimensions: int = param(128, "Patch length", "The principal components of a patch.", 8, 256)
+
+    def _enrol(self, X: np.ndarray) -> None:
+        if len(self.layout_) == 1:
+            self.notes_.append(
+                "These features form no grid, so the whole face is one node, and nothing moves. "
+                "Use Gabor jets, or other features without a projection."
+            )
+        grid = self.layout_[:2] if len(self.layout_) > 1 else (1, 1)
+        self.lattice_ = Lattice(grid, self.reach)
+        length = self._at_nodes(X[:1]).shape[-1]
+        check_limits(24 * length**2 + 8 * length * len(self.lattice_.places))
+        people = np.split(X, self.starts_[1:])
+        self.whitening_ = Whitening.learn(map(self._at_nodes, people), self.dimensions)
+        self.graphs_ = np.concatenate([self.whitening_(self._at_nodes(own)) for own in people])
+
+    def _at_nodes(self, X: np.ndarray) -> np.ndarray:
+        check_limits()
+        return self.lattice_.patches(
+            X.reshape(len(X), *self.lattice_.grid, -1), self.lattice_.nodes
+        )
+
+    def _probe(self, face: np.ndarray) -> np.ndarray:
+        check_limits()
+        cells = face.reshape(1, *self.lattice_.grid, -1)
+        return self.whitening_(self.lattice_.patches(cells, self.lattice_.places))
+
+    def _compare(self, X: np.ndarray) -> np.ndarray:
+        return np.array(
+            [self.lattice_.similarity(self._probe(face), self.graphs_, self.keep) for face in X]
+        )
+
+    def _rank(self, X: np.ndarray, alike: np.ndarray) -> np.ndarray:
+        return self._best_of_each(alike)[0]
+
+    def fit(self, X: np.ndarray, y: Any) -> Self:
+        if np.ndim(X) < 3:
+            raise InputError(
+                "Elastic matching needs each face's grid of cells, which a scikit-learn Pipeline "
+                "flattens. Use the whole estimator that `build()` gives."
+            )
+        return super().fit(X, y)
+
+    def show_score(self, score: float, referred: bool = False) -> str:
+        return ""
+
+    def _explain_ranking(self, face: np.ndarray, case: Case) -> Iterator[Exhibit]:
+        alike, images, captions = self._compare(face)[0], [], []
+        by_likeness = np.argsort(-alike, kind="stable")
+        _, firsts = np.unique(self.person_[by_likeness], return_index=True)
+        for row in by_likeness[np.sort(firsts)[:2]]:
+            known, name = case.images[self.order_[row]], self.classes_[self.person_[row]]
+            matches = self.lattice_.matches(self._probe(face), self.graphs_[[row]])[..., 0]
+            images += matched_parts(self.lattice_, matches, case.image, known)
+            captions += [f"This face, against {name}", f"{name}\n{alike[row]:.3f}"]
+        yield Exhibit(
+            "Which parts matched",
+            "The two likeliest people. Each node of their lattice moves to where this face is most "
+            "like it, and pays a little for the distance. Blue discs matched well; orange rings "
+            "did not. The patches are first whitened, which shrinks whatever differs between one "
+            "person's training faces.",
+            r"s = \operatorname*{mean}_{\text{best } n} \, \max_{|d| \le r} "
+            r"\big(\cos(W p_{n + d},\, W g_n) - \lambda |d|^2\big)",
+            Pictures(images, captions),
+        )
+
+
+def matched_parts(
+    lattice: Lattice, matches: np.ndarray, face: np.ndarray, known: np.ndarray
+) -> list[np.ndarray]:
+    """Two RGB pictures: the face with the lattice where it matched, and the known face with it.
+
+    `matches` is (nodes, moves), as `Lattice.matches` gives for one graph.
+    """
+    moved = lattice.places[lattice.reached[np.arange(len(matches)), matches.argmax(axis=1)]]
+    good = matches.max(axis=1) > GOOD_MATCH
+    return [_drawn(lattice, face, moved, good), _drawn(lattice, known, lattice.nodes, good)]
+
+
+def _drawn(lattice: Lattice, face: np.ndarray, corners: np.ndarray, good: np.ndarray) -> np.ndarray:
+    shape = np.rint(np.multiply(face.shape, 336 / max(face.shape))).astype(int)
+    picture = cv2.cvtColor(resize(face, shape[1], shape[0]), cv2.COLOR_GRAY2RGB)
+    centres = (corners + (lattice.offsets[-1] + 1) / 2) * shape / lattice.grid
+    points = np.rint(centres[:, ::-1]).astype(np.int32)
+    mesh = points.reshape(len(lattice.rows), len(lattice.columns), 2)
+    lines = [line.copy() for line in (*mesh, *mesh.swapaxes(0, 1))]
+    cv2.polylines(picture, lines, False, (235, 235, 235), 1, cv2.LINE_AA)
+    for point in points[good].tolist():
+        cv2.circle(picture, point, 6, (40, 150, 255), cv2.FILLED, cv2.LINE_AA)
+    for point in points[~good].tolist():
+        cv2.circle(picture, point, 5, (255, 140, 0), 2, cv2.LINE_AA)
+    return picture

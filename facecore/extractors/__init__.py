@@ -6,6 +6,7 @@ from facecore.extractors.pixels import Pixels
 from facecore.extractors.wavelet import Wavelet
 from facecore.extractors.dct import BlockDCT
 from facecore.extractors.gabor import Gabor
+from facecore.extractors.jets import Jets
 from facecore.extractors.lbp import LBP
 from facecore.extractors.nmf import NMF
 from facecore.extractors.two_d_pca import TwoDPCA

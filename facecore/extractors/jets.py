@@ -1,9 +1,13 @@
 """Gabor jets of a face's fine detail: what elastic matching compares."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
 from facecore.arrays import resize
+from facecore.exhibits import Case, Exhibit, Pictures, tile
+from facecore.extractors.base import Extractor
 from facecore.extractors.gabor import responses
 
 SHAPE, SHRUNK = (112, 92), (76, 64)
@@ -44,3 +48,30 @@ def jets(faces: np.ndarray) -> np.ndarray:
     lengths = np.sqrt(amplitude.sum(axis=1, keepdims=True))
     found = np.sqrt(amplitude) / (lengths + lengths.mean(axis=(2, 3), keepdims=True) + 1e-6)
     return np.ascontiguousarray(found.transpose(0, 2, 3, 1))
+
+
+class Jets(Extractor, kind="jets", label="Gabor jets"):
+    """The fine detail of the head, without light or wall, as Gabor strengths on a close grid."""
+
+    def _extract(self, images: np.ndarray) -> np.ndarray:
+        return jets(images)
+
+    def explain(self, case: Case) -> Iterator[Exhibit]:
+        yield Exhibit(
+            "The fine detail",
+            "Light multiplies a face and varies slowly, so subtracting a blurred logarithm "
+            "removes it. What is left is brought to one contrast, and faded out towards the wall. "
+            "The face is first resized to 92 × 112.",
+            r"D = \log I - G_{1.5} * \log I \qquad "
+            r"I' = \text{oval} \cdot \tanh\big(D \big/ 2\sqrt{\overline{D^2}}\big)",
+            Pictures([case.face, fine_detail(case.face)], ["The face", "Its fine detail"]),
+        )
+        maps = np.moveaxis(jets(case.face[None])[0], -1, 0)
+        sheet = tile(maps.reshape(SCALES, ORIENTATIONS, *maps.shape[1:]))
+        yield Exhibit(
+            "The jets",
+            "A jet is what 32 Gabor filters say of one place: the same pixel in each map. "
+            "Every scale is made equally strong over the face, which hides the camera's focus.",
+            r"J_{k\theta} \propto \sqrt{|I' * \psi_{k\theta}| \big/ \overline{|I' * \psi_k|}}",
+            Pictures([sheet], ["Scales by orientations"], large=True),
+        )

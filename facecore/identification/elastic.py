@@ -10,10 +10,12 @@ import numpy as np
 from cachetools import cached
 
 from facecore.arrays import resize
-from facecore.classifiers.elastic import Lattice, Whitening
+from facecore.classifiers.elastic import Lattice, Whitening, matched_parts
+from facecore.exhibits import Pictures
 from facecore.extractors.jets import jets
 from facecore.identification.background import training_people
 from facecore.identification.verifier import People, Scores, Verifier
+from facecore.presets import PRESETS
 
 LATTICE = Lattice((38, 32))
 RIVALS, OWN, CAMERA = 0.65, 0.3, 0.6
@@ -23,7 +25,7 @@ ONE_PHOTO, USUAL = 0.75, 0.64
 UNKNOWN_CAMERA = 0.02
 """A cautious guess at `camera_bonus`, where too few people are enrolled to show it."""
 SAME_PERSON = 0.7
-BATCH = 256
+BATCH = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,10 @@ class Template:
 
 
 class ElasticVerifier(Verifier):
+    """The `elastic` preset, with its whitening learned from ORL and a rule for strangers."""
+
+    label, recipe = PRESETS["elastic"].label, PRESETS["elastic"].recipe
+
     def template(self, crop: np.ndarray) -> Template:
         return Template(crop, whitening()(LATTICE.patches(jets(crop[None])[0], LATTICE.nodes)))
 
@@ -57,6 +63,10 @@ class ElasticVerifier(Verifier):
 
     def threshold(self, rate: float) -> float:
         return float(0.048 + 0.012 * np.log(0.01 / rate))
+
+    def explain(self, crop: np.ndarray, enrolled: np.ndarray) -> Pictures:
+        matches = LATTICE.matches(probe(crop), self.template(enrolled).graph[None])[..., 0]
+        return Pictures(matched_parts(LATTICE, matches, crop, enrolled), ["This face", "Enrolled"])
 
 
 def rivals(best: np.ndarray) -> float:

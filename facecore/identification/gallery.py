@@ -19,10 +19,9 @@ from facecore.identification.background import sample_photos
 from facecore.identification.elastic import ElasticVerifier
 from facecore.identification.gallery_file import MAX_PHOTOS, Photo, clean_name, pack, unpack
 from facecore.identification.ranking import method_scores
-from facecore.identification.verifier import Scores, Verifier
+from facecore.identification.verifier import People, Scores, Verifier
 
 CANDIDATES = 5
-ELASTIC = ElasticVerifier()
 
 
 class Candidate(NamedTuple):
@@ -48,12 +47,14 @@ class Gallery:
     `verifier` decides whether a face gets a name. It is not part of the saved file.
     """
 
+    verifier: Verifier = ElasticVerifier()
+
     def __init__(
-        self, photos: Iterable[Photo] = (), with_orl: bool = False, verifier: Verifier = ELASTIC
+        self, photos: Iterable[Photo] = (), with_orl: bool = False, verifier: Verifier | None = None
     ) -> None:
         self.photos: dict[str, Photo] = {}
         self.with_orl = with_orl
-        self.verifier = verifier
+        self.verifier = verifier or Gallery.verifier
         self.add(photos)
         self._fits = Cache(400 * 2**20)
 
@@ -145,7 +146,7 @@ class Gallery:
             return [Match(None, face, [], threshold) for face in faces]
         people, samples = by_person(self.photos.values()), by_person(sample_photos())
         templates = self._templates(people), self._templates(samples)
-        scores = [self.verifier.scores(face.crop, *templates) for face in faces]
+        scores = [self._scores(face.crop, *templates) for face in faces]
         named = people + samples if self.with_orl else people
         ranking = np.array([score.likeness[: len(named)] for score in scores])
         if self.needs_fit(method):
@@ -163,7 +164,18 @@ class Gallery:
     def _threshold(self, rate: float) -> float:
         if not 0 <= rate <= 0.5:
             raise InputError("The false-accept rate must be from 0 to 0.5.")
-        return self.verifier.threshold(rate) if rate else np.inf
+        with self.verifier.working():
+            threshold = float(self.verifier.threshold(rate)) if rate else np.inf
+        if np.isnan(threshold):
+            raise self.verifier.fault("returned NaN as its threshold")
+        return threshold
+
+    def _scores(self, crop: np.ndarray, people: People, samples: People) -> Scores:
+        with self.verifier.working():
+            likeness, nearest = map(np.asarray, self.verifier.scores(crop, people, samples))
+            if likeness.shape != (len(people) + len(samples),) or not np.isfinite(likeness).all():
+                raise self.verifier.fault("did not return one finite likeness for each person")
+        return Scores(likeness, nearest)
 
     def to_bytes(self) -> bytes:
         return pack(self.photos.values(), self.with_orl)
@@ -193,6 +205,13 @@ class Gallery:
             return cls.from_bytes(Path(path).read_bytes())
         except OSError as error:
             raise InputError(f"The gallery could not be read: {error.strerror}.") from error
+
+
+def use_verifier(verifier: Verifier) -> None:
+    """Make this the verifier of every gallery that is made afterwards, the app's included."""
+    if not isinstance(verifier, Verifier):
+        raise InputError("Pass an instance of a subclass of facecore.Verifier.")
+    Gallery.verifier = verifier
 
 
 def by_person(photos: Iterable[Photo]) -> list[list[Photo]]:

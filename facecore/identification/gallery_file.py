@@ -53,7 +53,8 @@ class Photo:
     def template(self, verifier: Verifier) -> Any:
         """Made at first use and kept with the photo, so that it goes when the photo does."""
         if verifier not in self.templates:
-            self.templates[verifier] = verifier.template(self.crop)
+            with verifier.working():
+                self.templates[verifier] = verifier.template(self.crop)
         return self.templates[verifier]
 
     @cached_property

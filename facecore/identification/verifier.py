@@ -1,14 +1,18 @@
 """What decides whether a face gets a name."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from facecore.arrays import unit
+from facecore.errors import InputError, MethodError
 from facecore.exhibits import Pictures
 from facecore.experiment import Recipe
+from facecore.parts import file_of
+from facecore.resources import one_thread
 
 People = Sequence[Sequence[Any]]
 """For each person, the templates of their photos."""
@@ -27,6 +31,8 @@ class Verifier(ABC):
     A verifier is shared between galleries and threads, so it keeps nothing of the faces it sees.
     """
 
+    section = "verifier"
+    label: str = "Your verifier"
     recipe: Recipe | None = None
     """The method that this verifier is, if there is one. Choosing that method fits nothing."""
 
@@ -51,3 +57,18 @@ class Verifier(ABC):
     def explain(self, crop: np.ndarray, enrolled: np.ndarray) -> Pictures | None:
         """Pictures of which parts of two crops matched, where a verifier can say."""
         return None
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """A fault in the verifier's code names its file."""
+        try:
+            with one_thread:
+                yield
+        except InputError:
+            raise
+        except Exception as error:
+            raise self.fault(f"failed with {type(error).__name__}: {error}") from error
+
+    def fault(self, cause: str) -> MethodError:
+        place = file_of(type(self))
+        return MethodError(f"The verifier “{self.label}” in {place} {cause.rstrip('.')}.")
