@@ -15,7 +15,7 @@ from facecore.data.read.images import DAMAGED, decode, open_image, reduced
 from facecore.data.read.lists import LIST_SUFFIXES, read_lists
 from facecore.data.read.options import Options, Shape
 from facecore.data.read.stacking import Entry, gather, looks_cropped, nothing_in
-from facecore.detection import find_faces
+from facecore.detection import largest_face
 from facecore.errors import InputError
 
 PHOTO_SIDE = 1000
@@ -113,8 +113,8 @@ def _usual_shape(sample: list[Image.Image]) -> Shape:
 def _needs_crop(sample: list[Image.Image]) -> bool:
     loose = 0
     for image in sample:
-        if not looks_cropped(image) and (faces := find_faces(np.asarray(image))):
-            loose += faces[0].box[2] * faces[0].box[3] < TIGHT * image.width * image.height
+        if not looks_cropped(image) and (face := largest_face(np.asarray(image))):
+            loose += face.box[2] * face.box[3] < TIGHT * image.width * image.height
         if loose > len(sample) / 4:
             return True
     return False

@@ -10,7 +10,7 @@ from facecore.data.faceset import FaceSet, Skipped
 from facecore.data.limits import WORKING_SIDE, check_bytes, check_names
 from facecore.data.read.files import natural
 from facecore.data.read.options import Options, Shape
-from facecore.detection import CROP_SHAPE, crop_face, find_faces
+from facecore.detection import CROP_SHAPE, crop_face, largest_face
 from facecore.errors import InputError
 
 
@@ -66,8 +66,8 @@ def _allocate(count: int, shape: Shape, max_bytes: int) -> np.ndarray:
 def _face(image: Image.Image) -> Image.Image:
     if looks_cropped(image):
         return Image.fromarray(crop_face(np.asarray(image)))
-    if faces := find_faces(np.asarray(image)):
-        return Image.fromarray(faces[0].crop)
+    if face := largest_face(np.asarray(image)):
+        return Image.fromarray(face.crop)
     raise InputError("No face was found in it.")
 
 
