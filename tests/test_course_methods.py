@@ -203,7 +203,7 @@ def test_a_committee_errs_less_than_its_members(runner):
     (experiment,) = variant("random-lda", 3)
     many, one = runner.run(experiment), runner.run(experiment.changed({"classifier.members": 1}))
     assert np.array_equal(one.records["members_correct"], one.records["correct"])
-    assert many.accuracy > many.records["members_correct"].mean() + 0.005
+    assert many.accuracy > many.member_accuracies.mean() + 0.005
 
 
 @pytest.mark.parametrize(

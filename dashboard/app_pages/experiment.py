@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.export.report import experiment_blocks
 from dashboard.runtime import state
-from dashboard.views.experiment import fusion, panels, rejection, verification
+from dashboard.views.experiment import committee, fusion, panels, rejection, verification
 from dashboard.widgets import display, headline, jobs, pins
 from dashboard.widgets.sidebar import sidebar
 from dashboard.widgets.tabs import tabs
@@ -62,6 +62,8 @@ views = {
 }
 if experiment.classifier.part.member_labels:
     views = {"Fusion": fusion.panel} | views
+if experiment.classifier.part.is_committee:
+    views = {"Committee": committee.panel} | views
 opening = st.session_state.setdefault(
     "opening tab", "Rejection" if experiment.rejection.build().enabled else None
 )

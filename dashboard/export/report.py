@@ -50,6 +50,8 @@ def experiment_blocks(result: Result) -> Blocks:
         "The closest correct calls",
         verdicts.verdict_cards(result, result.close_calls[:6]),
     )
+    if committee := tables.committee_figures(result):
+        yield "The committee and its members", pd.DataFrame([committee])
     yield "Confusion matrix", charts.confusion(result)
     yield "Accuracy per person", charts.per_person(result)
     yield "Precision and recall per person", tables.per_person(result)

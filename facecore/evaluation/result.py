@@ -63,6 +63,12 @@ class Result:
         return float(self.accuracies.mean())
 
     @property
+    def member_accuracies(self) -> np.ndarray:
+        """For each of `rounds`, the mean accuracy of a committee's members, each alone."""
+        known = (records[~records["stranger"]] for records in self.rounds)
+        return np.array([records["members_correct"].mean(dtype=float) for records in known])
+
+    @property
     def tested(self) -> int:
         return int((~self.records["stranger"]).sum())
 

@@ -60,8 +60,8 @@ def _strengths(corruption: Any) -> list[Any]:
     return spread(setting, setting.param.low or 0, setting.param.high or 1, 9)
 
 
-WAVELET, FUSION, NETWORK = (
-    PRESETS[name].flat() for name in ("wavelet-knn-svm", "pca-bp-knn", "pca-bp")
+WAVELET, FUSION, NETWORK, ENSEMBLE = (
+    PRESETS[name].flat() for name in ("wavelet-knn-svm", "pca-bp-knn", "pca-bp", "random-lda")
 )
 READY = {
     "components": Ready(
@@ -74,6 +74,10 @@ READY = {
     "k": Ready("Neighbours (k)", "classifier.k", list(range(1, 11))),
     "beta": Ready("Trust threshold (β)", "classifier.beta", [i / 10 for i in range(11)], FUSION),
     "hidden": Ready("Hidden units", "classifier.hidden", [10, 20, 40, 60, 100, 200, 400], NETWORK),
+    "members": Ready("Ensemble members", "classifier.members", [1, 2, 3, 5, 10, 20, 40], ENSEMBLE),
+    "randomness": Ready(
+        "Ensemble randomness", "classifier.others", [1, 10, 25, 50, 75, 100, 125], ENSEMBLE
+    ),
     "wavelet": Ready("Wavelet family", "extractor.family", list(FAMILIES), WAVELET),
     "levels": Ready("Wavelet levels", "extractor.levels", [1, 2, 3, 4, 5], WAVELET),
     "block": Ready("Block length", "extractor.block", [1, 2, 4, 8], WAVELET),

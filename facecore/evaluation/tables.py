@@ -51,3 +51,13 @@ def per_person(result: Result) -> pd.DataFrame:
     table["Recall (%)"] = 100 * table["Right"] / table["Tested"]
     table["F1 (%)"] = 200 * table["Right"] / (table["Tested"] + table["Given this name"])
     return table[tested + named > 0]
+
+
+def committee_figures(result: Result) -> dict[str, float]:
+    """A committee's error beside its members'. Other classifiers have no such figures."""
+    if not result.experiment.classifier.part.is_committee:
+        return {}
+    return {
+        "Committee's error (%)": 100 - 100 * result.accuracy,
+        "Members' mean error (%)": 100 - 100 * result.member_accuracies.mean(),
+    }

@@ -83,6 +83,7 @@ def judge(fit: Fit, classifier: Classifier, faces: FaceSet, fold: Fold) -> Trial
     if "referred" in outputs.members:
         records["referred"] = outputs.members["referred"]
         records["first_correct"] = is_own[each, outputs.members["first"].argmax(axis=1)]
+    records["members_correct"] = records["correct"]  # One classifier is a committee of one.
     if classifier.is_committee:
         votes = outputs.members["votes"]
         records["members_correct"] = (votes * is_own).sum(axis=1) / votes.sum(axis=1)

@@ -21,6 +21,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from facecore import FaceSet, Runner, load_faces
+from tests.benchmarks.course_peers import SAME_RECIPE
 
 ROOT = Path(__file__).parents[2]
 DATA = Path(os.environ.get("FACELAB_TEST_DATA", ROOT.parent / "shared" / "data"))
@@ -83,6 +84,8 @@ def _opencv_python():
 
 def run_peer(name, work):
     """Seconds for a cold fit and predict, and the accuracy."""
+    if name in SAME_RECIPE:
+        return run_estimator(SAME_RECIPE[name], work)
     if name in SCIKIT_LEARN:
         return run_estimator(_scikit_learn(work, *SCIKIT_LEARN[name]()), work)
     with tempfile.TemporaryDirectory() as folder:

@@ -12,6 +12,7 @@ from tests.benchmarks.common import (
     run_peer,
     work_of,
 )
+from tests.benchmarks.course_peers import SAME_RECIPE
 
 EIGEN, LBPH = ["OpenCV Eigenfaces"], ["OpenCV LBPH"]
 FISHER = ["OpenCV Fisherfaces", "scikit-learn PCA + LDA + 1-NN"]
@@ -19,6 +20,10 @@ MLP = ["scikit-learn PCA + MLP"]
 GOALS = {
     "eigenfaces": ([*EIGEN, "scikit-learn PCA + 1-NN"], "4x"),
     "fisherfaces": (FISHER, "4x"),
+    "subspaces": (["scikit-learn PCA for each person"], "1x"),
+    "kernel-pca": (["scikit-learn KernelPCA + 1-NN"], "1x"),
+    "kernel-lda": (["scikit-learn KernelPCA + LDA + 1-NN"], "1x"),
+    "random-lda": (["scikit-learn PCA + 20 LDAs"], "1x"),
     "pca-knn": ([*EIGEN, "scikit-learn PCA + 1-NN"], ""),
     "pca-bp": (MLP, "4x"),
     "pca-bp-knn": (MLP, ""),
@@ -33,7 +38,7 @@ GOALS = {
 }
 
 if __name__ == "__main__":
-    times = {name: [] for name in (*PRESETS, *OPENCV, *SCIKIT_LEARN)}
+    times = {name: [] for name in (*PRESETS, *OPENCV, *SCIKIT_LEARN, *SAME_RECIPE)}
     for work in work_of(*variant("eigenfaces", 7), load_faces("orl")):
         for name, taken in times.items():
             ours = name in PRESETS

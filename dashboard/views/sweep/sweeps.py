@@ -23,8 +23,17 @@ ITEM = re.compile(rf"{NUMBER}(?:\s*(?:-|–|to)\s*{NUMBER}(?:\s*by\s*{NUMBER})?)
 
 
 class Measure(NamedTuple):
+    """`of_members` gives a second curve for a committee: the mean of its members alone."""
+
     label: str
     of_splits: Callable[[Result], Any]
+    of_members: Callable[[Result], Any] | None = None
+
+    def curves(self, name: str, result: Result) -> dict[str, Any]:
+        curves = {name: self.of_splits(result)}
+        if self.of_members and result.experiment.classifier.part.is_committee:
+            curves[f"{name}: members' mean"] = self.of_members(result)
+        return curves
 
 
 def _verification(heading: str) -> Measure:
@@ -33,6 +42,9 @@ def _verification(heading: str) -> Measure:
 
 MEASURES = {
     "accuracy": Measure("Accuracy (%)", lambda r: 100 * r.accuracies),
+    "error": Measure(
+        "Error (%)", lambda r: 100 - 100 * r.accuracies, lambda r: 100 - 100 * r.member_accuracies
+    ),
     "time": Measure(
         "Time to train and test (ms)", lambda r: [1000 * sum(t.timings) for t in r.trials]
     ),
@@ -123,10 +135,11 @@ class Sweep:
     def figure(self, results: Mapping[str, Result], measure: Measure) -> go.Figure:
         points: dict[str, list[tuple]] = {}
         for name, result in results.items():
-            (curve, value), values = self.points[name], measure.of_splits(result)
-            points.setdefault(curve, []).append(
-                (self.place(value), np.mean(values), min(values), max(values))
-            )
+            label, value = self.points[name]
+            for curve, values in measure.curves(label, result).items():
+                points.setdefault(curve, []).append(
+                    (self.place(value), np.mean(values), min(values), max(values))
+                )
         curves = {}
         for curve, rows in points.items():
             x, mean, low, high = zip(*rows)
@@ -139,6 +152,7 @@ class Sweep:
         return pd.DataFrame(
             {"Curve": self.points[name][0], self.x_label: self.place(self.points[name][1])}
             | figures(result)
+            | tables.committee_figures(result)
             | tables.verification_figures(result).mean().to_dict()
             for name, result in results.items()
         )
