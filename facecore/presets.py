@@ -172,6 +172,12 @@ def add_preset(name: str, label: str, about: str, settings: Mapping[str, Any]) -
     PRESETS[name] = Preset(label=label, about=about, group=PLUGINS).changed(settings)
 
 
+def grouped() -> dict[str, list[str]]:
+    """The presets' names, under each group that has any."""
+    groups = {group: [n for n, p in PRESETS.items() if p.group == group] for group in GROUPS}
+    return {group: names for group, names in groups.items() if names}
+
+
 def preset_of(recipe: Recipe) -> str | None:
     """The name of the preset that does the same as a recipe, if there is one."""
     return next((n for n, p in _alike(recipe).items() if p.flat() == recipe.recipe.flat()), None)

@@ -12,9 +12,9 @@ from dashboard.widgets.controls import bound, control, select
 from facecore import PRESETS, Experiment, FaceSet
 from facecore.exhibits import Pictures
 from facecore.experiment import SECTIONS, SEED, STAGES, TITLES
-from facecore.presets import preset_of
+from facecore.presets import grouped, preset_of
 
-PRESET_LABELS = {name: preset.label for name, preset in PRESETS.items()}
+PRESET_LABELS = {name: PRESETS[name].label for names in grouped().values() for name in names}
 
 
 def current_faces() -> FaceSet:
@@ -67,21 +67,20 @@ def _basics(experiment: Experiment, faces: FaceSet, method: bool) -> None:
 
 
 def _preset(experiment: Experiment) -> None:
-    def use(name: str | None) -> None:
-        state.set_experiment(
-            state.experiment().using(PRESETS[name]) if name else state.experiment()
-        )
+    """A select box has no headings, so each is an option that stands for its group's first."""
+    groups, options = grouped(), {}
+    for group, names in groups.items():
+        options[group] = f"— {group.upper()} —"
+        options |= {name: PRESETS[name].label for name in names}
+
+    def use(chosen: str | None) -> None:
+        if chosen:
+            name = groups[chosen][0] if chosen in groups else chosen
+            state.set_experiment(state.experiment().using(PRESETS[name]))
 
     about = "A ready-made method. You can change any of its four stages below."
-    select(
-        "Preset",
-        PRESET_LABELS,
-        preset_of(experiment),
-        use,
-        "preset",
-        about,
-        placeholder="Your own mix",
-    )
+    now = preset_of(experiment)
+    select("Preset", options, now, use, "preset", about, placeholder="Your own mix")
 
 
 def section(experiment: Experiment, name: str, faces: FaceSet | None = None) -> None:

@@ -114,14 +114,15 @@ class Ensemble(Classifier, kind="ensemble", label="Ensemble of LDAs"):
         return self._poll(X)[0]
 
     def _poll(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The mean cosine and mean log with each training image, and each member's choice."""
+        """Each training image's mean cosine (for a product, mean log too); each member's choice."""
         X, choices = X - self.centre_, []
         sums, logs = np.zeros((2, len(X), len(self.person_)), np.float32)
         for member in self.members_:
             cosines = member.cosines(X)
             choices.append(self.person_[cosines.argmax(axis=1)])
             sums += cosines
-            logs += np.log(np.maximum((1 + cosines) / 2, TINY))
+            if self.rule == "product":
+                logs += np.log(np.maximum((1 + cosines) / 2, TINY))
         return sums / self.members, logs / self.members, np.column_stack(choices)
 
     def _outputs(self, X: np.ndarray) -> Outputs:

@@ -37,11 +37,11 @@ def ranks(case: Case) -> Exhibit:
             [
                 ("Non-zero eigenvalues", scatter_rank(points - mean), "Of the covariance matrix."),
                 (
-                    "Rank of $S_W$",
+                    "Within-class rank",
                     scatter_rank(points - means[person]),
-                    "The within-class scatter.",
+                    "The rank of $S_W$.",
                 ),
-                ("Rank of $S_B$", scatter_rank(means - mean), "The between-class scatter."),
+                ("Between-class rank", scatter_rank(means - mean), "The rank of $S_B$."),
             ]
         ),
     )
