@@ -82,12 +82,12 @@ PRESETS = {
     "pca-bp": Preset(
         label="PCA + BP network",
         about="Paper 1: eigenfaces, classified by a small neural network.",
-        classifier=Network.spec(),
+        classifier=Network.spec(loss="by-people"),
     ),
     "pca-bp-knn": Preset(
         label="PCA + BP + k-NN",
         about="Paper 1: the network where it is sure, and k-NN where it is not.",
-        classifier=NetworkKNN.spec(),
+        classifier=NetworkKNN.spec(loss="by-people"),
     ),
     "pca-fld": Preset(
         label="PCA + FLD",

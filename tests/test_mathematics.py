@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 
 from facecore.arrays import batches
 from facecore.classifiers import KNN, KNNSVM, SVM, Network, NetworkKNN
-from facecore.classifiers.network import error_and_gradient
+from facecore.classifiers.network import cross_entropy, squared_error
 from facecore.classifiers.scg import minimise
 from facecore.extractors import LBP, NMF, BlockDCT, TwoDPCA, Wavelet, gabor, lbp
 from facecore.parts import SECTIONS
@@ -150,21 +150,19 @@ def test_nmf_sparsity_makes_codes_sparser(small):
     assert top_share(0.05) > 1.2 * top_share(0)
 
 
-def test_the_gradient_matches_finite_differences():
+@pytest.mark.parametrize("loss", [squared_error, cross_entropy])
+def test_the_gradient_matches_finite_differences(loss):
     rng = np.random.default_rng(0)
-    X, targets, weights = (
-        rng.normal(size=(7, 4)),
-        rng.random((7, 3)),
-        rng.normal(size=5 * 5 + 6 * 3),
-    )
+    X, weights = rng.normal(size=(7, 4)), rng.normal(size=5 * 5 + 6 * 3)
+    targets = rng.random((7, 3)) if loss is squared_error else rng.integers(3, size=7)
 
     def error(w):
-        return error_and_gradient(w, X, targets, 5)[0]
+        return loss(w, X, targets, 5)[0]
 
     numeric = [
         (error(weights + h) - error(weights - h)) / 2e-6 for h in 1e-6 * np.eye(len(weights))
     ]
-    close(error_and_gradient(weights, X, targets, 5)[1], numeric, atol=1e-8)
+    close(loss(weights, X, targets, 5)[1], numeric, atol=1e-8)
 
 
 def test_scg_solves_a_quadratic_within_two_restarts():
@@ -176,6 +174,36 @@ def test_scg_solves_a_quadratic_within_two_restarts():
 def test_the_network_stops_at_its_goal(points):
     errors = Network(goal=0.005).fit(*points[:2]).errors_
     assert errors[-1] < 0.005 <= errors[-2]
+
+
+def crowd(people):
+    """Five training points and one test point a person, scattered about their own centre."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(people, 30)) + rng.normal(0, 0.5, (6, people, 30))
+    return X[1:].reshape(-1, 30), np.tile(np.arange(people), 5), X[0]
+
+
+@pytest.mark.parametrize("people, loss", [(100, "squared"), (101, "entropy")])
+def test_the_loss_can_follow_the_number_of_people(people, loss):
+    X, y, probes = crowd(people)
+    chosen, named = (Network(loss=name, epochs=10).fit(X, y) for name in ("by-people", loss))
+    assert np.array_equal(chosen.respond(probes), named.respond(probes))
+    assert any("cross-entropy" in note for note in chosen.notes_) == (loss == "entropy")
+    assert not Network(epochs=10).fit(X, y).softmax_  # as in files saved without the setting
+
+
+def test_cross_entropy_learns_many_people_in_few_epochs():
+    X, y, probes = crowd(300)
+    model = Network(loss="entropy").fit(X, y)
+    assert len(model.errors_) < 30 and model.score(probes, np.arange(300)) > 0.97
+
+
+def test_descent_copes_with_raw_pixels_and_gives_up_on_the_impossible(orl, small):
+    X, train = small.reshape(400, -1), orl.number <= 5
+    model = Network(loss="entropy").fit(X[train], orl.labels[train])
+    assert model.score(X[~train], orl.labels[~train]) > 0.8
+    stuck = Network(loss="entropy").fit(np.ones((20, 3)), np.arange(20) % 4)
+    assert len(stuck.errors_) < 100 and "before it reached" in stuck.notes_[0]
 
 
 def test_beta_runs_from_the_network_to_knn(points):

@@ -23,6 +23,7 @@ class NetworkKNN(Fusion, kind="bp-knn", label="BP network + k-NN"):
     goal: float = like(Network, "goal")
     epochs: int = like(Network, "epochs")
     inputs: str = like(Network, "inputs")
+    loss: str = like(Network, "loss")
     beta: float = param(
         0.5,
         "Trust threshold (β)",
