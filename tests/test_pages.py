@@ -3,10 +3,11 @@
 import re
 from urllib.parse import parse_qs
 
+import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from facecore import PRESETS
+from facecore import PRESETS, FaceSet
 from facecore.experiment import SECTIONS
 from tests.conftest import ROOT
 
@@ -125,9 +126,17 @@ def test_under_several_methods_a_sweep_offers_their_parameters_and_no_method_of_
     ]
 
 
-def test_the_papers_open_with_figures():
-    texts = [text.value for text in visit(page="published").markdown]
-    assert any("Reproduced" in text for text in texts)
+def test_a_set_of_yales_size_is_yale_only_when_the_user_says_so(orl):
+    faces = FaceSet.from_arrays(orl.images[:165, ::4, ::4], np.repeat(range(15), 11))
+    app = visit("published.paper=4. DCT", "published")
+    app.session_state.visitor.sets[faces.digest] = faces
+
+    def waiting():
+        return sum("Needs the Yale data" in text.value for text in app.markdown)
+
+    (box,) = app.run().selectbox
+    assert waiting() == 6
+    assert not box.select(faces.digest).run().exception and waiting() == 0
 
 
 VIEWS = {

@@ -18,7 +18,7 @@ from facecore.exhibits import Pictures
 from facecore.identification.gallery import Match
 
 # ORL images that are not enrolled. The last two show people who are not, either.
-SAMPLES = {"Sample 1": 57, "Sample 2": 97, "Stranger": 377, "Lookalike": 394}
+SAMPLES = {"Sample 1": 57, "Sample 2": 97, "Stranger": 377, "Lookalike": 397}
 
 
 def _use_sample(label: str) -> None:

@@ -16,7 +16,8 @@ from facecore.published.rows import Paper
 from facecore.published.sets import could_be_yale, is_yale
 
 NONE = "none"
-AT_ONCE = 3.0  # estimated seconds
+AT_ONCE = 2.0  # estimated seconds
+MOST_FITS = 50  # at once, however low the estimate
 
 
 def panel(paper: Paper) -> None:
@@ -64,7 +65,7 @@ def _run(table: Table) -> jobs.Outcomes:
     if len(done) < len(quick):
         return done
     rest = [experiment for experiment in table.named.values() if experiment not in done]
-    return done | jobs.run_all(name, rest, lambda more: preview(done | more), ask=compute.QUICK)
+    return done | jobs.run_all(name, rest, lambda more: preview(done | more), ask=AT_ONCE)
 
 
 def _quick(table: Table) -> list[Experiment]:
@@ -73,7 +74,11 @@ def _quick(table: Table) -> list[Experiment]:
     chosen, *others = sorted(rows, key=lambda row: Job(row, compute.runner).splits)
     for experiments in others:
         job = Job(chosen + experiments, compute.runner)
-        if job.estimate(lambda needs: None, partial(jobs.limited, seconds=0)).seconds > AT_ONCE:
+        if job.splits > MOST_FITS or _seconds(job) > AT_ONCE:
             break
         chosen += experiments
     return list(dict.fromkeys(chosen))
+
+
+def _seconds(job: Job) -> float:
+    return job.estimate(lambda needs: None, partial(jobs.limited, seconds=0)).seconds
