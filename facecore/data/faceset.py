@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,13 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Choice(NamedTuple):
+    """How one of `load_faces`' options was settled, and what else it could have been."""
+
+    chosen: Any
+    options: tuple[Any, ...]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class FaceSet:
     """Faces in natural order: by person, then by file name.
@@ -30,6 +37,7 @@ class FaceSet:
     is_test: (n,) bool, for a set that came as train and test folders.
     cropped: whether the faces were found in larger photos and cut out.
     attributes: a row for each face, and a column of text for each thing that its files say of it.
+    reading: how the files were read, by the name of the `load_faces` option that changes it.
     """
 
     name: str
@@ -40,6 +48,7 @@ class FaceSet:
     is_test: np.ndarray | None = None
     cropped: bool = False
     attributes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    reading: Mapping[str, Choice] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.attributes.columns.empty:

@@ -4,7 +4,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 from hypothesis import strategies as st
 from PIL import Image
+from pillow_heif import register_heif_opener
 from scipy.io import savemat
+
+register_heif_opener()  # for writing
 
 
 def written(write, *args, **kwargs):

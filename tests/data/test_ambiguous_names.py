@@ -3,8 +3,8 @@ import io
 import pytest
 from PIL import Image
 
-from facecore import InputError, Question, read_image
-from facecore.data.read.layouts import people
+from facecore import InputError, Question, load_faces, read_image
+from tests.data.helpers import tiles
 
 
 @pytest.mark.parametrize(
@@ -21,11 +21,11 @@ from facecore.data.read.layouts import people
     ],
 )
 def test_names_that_group_in_two_ways_are_asked_about(stems, answer, count):
-    files = [f"{stem}.jpg" for stem in stems]
+    files = tiles([f"{stem}.jpg" for stem in stems])
     with pytest.raises(Question) as asked:
-        people(files, None)
+        load_faces(files)
     assert answer in asked.value.options
-    assert len(set(people(files, None, answer).values())) == count
+    assert len(load_faces(files, label_variable=answer).people) == count
 
 
 def test_a_lower_pixel_limit_spares_a_jpeg_that_is_reduced():

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facecore.data import load_faces, read_image
-from facecore.data.read.images import FORMATS
 from facecore.errors import InputError
 from tests.data.helpers import damaged, encoded, mat, npz, tiles, written, zipped
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
+FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "HEIF")
 PIXELS = np.random.default_rng(0).integers(0, 256, (4, 16, 16), np.uint8)
 IMAGES = tiles(["a/1.png", "a/2.png", "b/1.png"])
 SAMPLES = {

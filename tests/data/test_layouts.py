@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from facecore.data import load_faces
-from facecore.errors import InputError, Question
+from facecore.errors import Question
 from tests.data.helpers import encoded, save, tiles, zipped
 
 
@@ -14,7 +14,7 @@ from tests.data.helpers import encoded, save, tiles, zipped
         ("a/b/f/ada/1.png a/b/f/ada/trip/2.png a/b/m/bob/1.png", "ada ada bob"),
         ("ada/photos/1.png ada/photos/2.png bob/photos/1.png", "ada ada bob"),
         ("session1/ada/1.png session2/ada/1.png session1/bob/1.png", "ada ada bob"),
-        ("Ada/1.png Val/1.png", "Ada Val"),
+        ("Ada/1.png Ada/2.png Val/1.png", "Ada Ada Val"),
         ("set\\José\\1.png set\\Jose\u0301\\2.png set\\李雷\\1.png", "José José 李雷"),
         ("p01.gif p01.happy p02.happy p02.sad", "p01 p01 p02 p02"),
         ("ORL_2_1.jpg ORL_2_2.jpg ORL_10_1.jpg ORL_10_2.jpg", "ORL_2 ORL_2 ORL_10 ORL_10"),
@@ -69,8 +69,11 @@ def test_train_and_test_folders(form, train, test):
 
 
 def test_folders_that_could_be_people_at_two_levels_are_not_guessed():
-    with pytest.raises(InputError, match="ada/indoor and bob/indoor"):
-        load_faces(tiles(["ada/indoor/1.png", "ada/outdoor/1.png", "bob/indoor/1.png"]))
+    files = tiles([f"{a}/{b}/{n}.png" for a in ("ada", "bob") for b in "xy" for n in "12"])
+    with pytest.raises(Question) as asked:
+        load_faces(files)
+    assert asked.value.options[:2] == ("folder 1", "folder 2")
+    assert load_faces(files, label_variable="folder 1").people.tolist() == ["ada", "bob"]
 
 
 @pytest.mark.parametrize("way", ["folder", "zip", "uploaded files", "uploaded zip"])
@@ -102,22 +105,22 @@ def test_a_zip_for_each_person():
 
 @pytest.mark.parametrize("name", ["Zoë".encode(), "Zoëë".encode("cp437")])
 def test_zip_names_that_do_not_declare_their_encoding(name):
-    archive = zipped(tiles(["ada/1.png", "QQQQ/1.png"])).replace(b"QQQQ", name)
+    archive = zipped(tiles(["ada/1.png", "ada/2.png", "QQQQ/1.png"])).replace(b"QQQQ", name)
     assert load_faces({"set.zip": archive}).people[1].startswith("Zoë")
 
 
 def test_a_link_back_up_the_tree_is_not_followed(tmp_path):
-    save(tmp_path, tiles(["ada/1.png", "bob/1.png"]))
+    save(tmp_path, tiles(["ada/1.png", "ada/2.png", "bob/1.png"]))
     (tmp_path / "ada" / "all").symlink_to(tmp_path)
-    assert len(load_faces(tmp_path)) == 2
+    assert len(load_faces(tmp_path)) == 3
 
 
 def test_sizes_are_made_one_and_large_faces_are_reduced(orl):
     def upload(*scales):
         faces = [Image.fromarray(orl.images[0]).resize((92 * s, 112 * s)) for s in scales]
-        return {f"p{i}/1.png": encoded(face) for i, face in enumerate(faces)}
+        return {f"p{i % 2}/{i}.png": encoded(face) for i, face in enumerate(faces)}
 
-    mixed, large = load_faces(upload(1, 1, 3)), load_faces(upload(5, 5))
+    mixed, large = load_faces(upload(1, 1, 3)), load_faces(upload(5, 5, 5))
     assert np.abs(mixed.images.astype(int) - orl.images[0]).mean() < 2
-    assert large.images.shape == (2, 192, 158) and not large.cropped
-    assert load_faces(upload(1, 3), shape=(28, 23)).images.shape == (2, 28, 23)
+    assert large.images.shape == (3, 192, 158) and not large.cropped
+    assert load_faces(upload(1, 3, 1), shape=(28, 23)).images.shape == (3, 28, 23)

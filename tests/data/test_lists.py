@@ -51,17 +51,22 @@ def test_an_uploaded_list_never_reads_the_disk(tmp_path, monkeypatch):
 
 
 def test_a_missing_file_does_not_borrow_a_namesake():
-    faces = load_faces(IMAGES | {"list.csv": b"x/a/1.png;0\nx/b/1.png;1\nx/b/2.png;1"})
+    faces = load_faces(
+        IMAGES | {"list.csv": b"x/a/1.png;0\nx/b/1.png;1\nx/b/2.png;1"}, label_variable="column 2"
+    )
     assert faces.files.tolist() == ["faces/a/1.png", "faces/b/1.png"]
     assert [entry.file for entry in faces.skipped] == ["b/2.png", "faces/a/2.png"]
 
 
 def test_an_unclear_label_column_is_asked_for():
-    files = IMAGES | {"list.csv": b"file,mood,who\na/1.png,sad,ada\nb/1.png,sad,bob"}
+    rows = ["file,town,who", "1.png,Ely,ada", "2.png,Rye,ada", "3.png,Ely,bob", "4.png,Rye,bob"]
+    files = tiles(f"{n}.png" for n in "1234") | {"list.csv": "\n".join(rows).encode()}
     with pytest.raises(Question) as asked:
         load_faces(files)
-    assert (asked.value.parameter, asked.value.options) == ("label_variable", ("mood", "who"))
-    assert load_faces(files, label_variable="who").labels.tolist() == ["ada", "bob"]
+    assert (asked.value.parameter, asked.value.options[:2]) == ("label_variable", ("town", "who"))
+    faces = load_faces(files, label_variable="who")
+    assert faces.people.tolist() == ["ada", "bob"]
+    assert faces.attributes.to_dict("list") == {"town": ["Ely", "Rye", "Ely", "Rye"]}
 
 
 def test_train_and_test_lists():
@@ -82,11 +87,14 @@ def test_prose_that_mentions_a_file_is_not_a_list():
 @pytest.mark.parametrize("typed", ["ADA", "Ada.", "Ａｄａ", "Ada\0", "\xa0Ada"])
 def test_a_name_typed_another_way_is_the_same_person(typed):
     text = f"a/1.png,{typed}\na/2.png,Ada\nb/1.png,Ada"
-    assert load_faces(IMAGES | {"list.csv": text.encode()}).people.tolist() == ["Ada"]
+    faces = load_faces(IMAGES | {"list.csv": text.encode()}, label_variable="column 2")
+    assert faces.people.tolist() == ["Ada"]
 
 
 @pytest.mark.parametrize("cell", ["", "#N/A", "#REF!", "NaN"])
 def test_a_missing_value_is_not_a_person(cell):
-    faces = load_faces(IMAGES | {"list.csv": PLAIN.replace("José", cell).encode()})
+    faces = load_faces(
+        IMAGES | {"list.csv": PLAIN.replace("José", cell).encode()}, label_variable="column 2"
+    )
     assert faces.people.tolist() == ["Zoë"]
     assert faces.skipped == (("faces/a/1.png", "The list gives it no person."),)

@@ -78,10 +78,9 @@ def test_unclear_variables_are_asked_for(square):
     with pytest.raises(Question) as asked:
         load_faces(files)
     assert (asked.value.parameter, asked.value.options) == ("variable", ("a", "b"))
-    with pytest.raises(Question) as asked:
-        load_faces(files, variable="a")
-    assert (asked.value.parameter, asked.value.options) == ("label_variable", ("who", "sex"))
-    assert np.array_equal(load_faces(files, variable="a", label_variable="who").images, square)
+    faces = load_faces(files, variable="a")
+    assert np.array_equal(faces.images, square) and faces.reading["label_variable"].chosen == "who"
+    assert len(load_faces(files, variable="a", label_variable="sex").people) == 2
 
 
 @pytest.mark.parametrize("store", [np.asarray, np.transpose, lambda x: x.reshape(40, -1).T])

@@ -1,16 +1,14 @@
-"""Folders, zips and uploads as one thing: files by relative name, each read when it is needed."""
+"""Folders, archives and uploads as one thing: files by relative name, each read when needed."""
 
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from io import BytesIO
 from itertools import takewhile
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from facecore.data.limits import MAX_ARCHIVE_BYTES, check_bytes, check_count, check_names, refusing
+from facecore.data.limits import check_bytes, check_count, check_names, refusing
 from facecore.errors import InputError
 
 Reader = Callable[[int], bytes]
@@ -20,6 +18,8 @@ Files = dict[str, Reader]
 LITTER = re.compile(
     r"(^|/)(\.|__MACOSX/|@eaDir/|(Thumbs\.db|desktop\.ini|Icon\r)$)|\.(info|log|md|ini)$", re.I
 )
+IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jfif|png|p[bgpn]m|bmp|gif|tiff?|webp|avif|hei[cf])$", re.I)
+ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tar\.gz|tgz)$", re.I)
 NUMBER = re.compile(r"([0-9]+)")
 
 
@@ -52,68 +52,16 @@ def from_folder(folder: Path) -> Files:
     for name, path in _walk(str(folder), "", frozenset()):
         files[tidy(name)] = partial(read_file, path)
         check_count(len(files))
-    return _without_litter(files)
+    return without_litter(files)
 
 
-def from_zips(archives: Mapping[str, Path | bytes]) -> Files:
-    """The members of some archives. With several, each stands for a folder of its name."""
-    files: Files = {}
-    size = 0
-    for name, source in archives.items():
-        archive = _open_zip(name, source)
-        size += sum(member.file_size for member in archive.filelist)
-        check_bytes(f"Unpacked, {name}", size, MAX_ARCHIVE_BYTES)
-        folder = f"{name[:-4]}/" if len(archives) > 1 else ""
-        for member in archive.filelist:
-            if not member.filename.endswith(("/", "\\")):
-                files[tidy(folder + member.filename)] = partial(_read_member, archive, member)
-        check_count(len(files))
-    return _without_litter(files)
-
-
-def from_upload(upload: Mapping[str, bytes]) -> Files:
-    """Uploaded files. Zips are opened, unless they are strays among the images."""
-    check_count(len(upload))
-    contents = {tidy(name): data for name, data in upload.items() if not LITTER.search(tidy(name))}
-    check_names(contents)
-    zips = {name: data for name, data in contents.items() if suffix(name) == ".zip"}
-    if sum(suffix(name) not in (".zip", ".csv", ".txt") for name in contents) > 1:
-        zips = {}
-    loose = {name: partial(_read_bytes, data) for name, data in contents.items()}
-    return from_zips(zips) | {name: read for name, read in loose.items() if name not in zips}
-
-
-def read_file(path: str | Path, limit: int) -> bytes:
+def read_file(path: str | os.PathLike, limit: int) -> bytes:
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than the read)
             check_bytes("The file", os.fstat(file.fileno()).st_size, limit)
             return file.readall()
     except OSError as error:
-        raise InputError(f"The file cannot be read: {error.strerror}.") from error
-
-
-def _read_bytes(data: bytes, limit: int) -> bytes:
-    check_bytes("The file", len(data), limit)
-    return data
-
-
-def _read_member(archive: ZipFile, member: ZipInfo, limit: int) -> bytes:
-    check_bytes("The file", member.file_size, limit)
-    if member.flag_bits & 1:
-        raise InputError("The zip is protected by a password. Zip the files again without one.")
-    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # The others inflate without bound.
-        raise InputError("The zip is not compressed with Deflate. Zip the files again with that.")
-    with refusing("The file is damaged inside the zip."), archive.open(member) as file:
-        return file.read(member.file_size)
-
-
-def _open_zip(name: str, source: Path | bytes) -> ZipFile:
-    file = source if isinstance(source, Path) else BytesIO(source)
-    with refusing(f"{name} is not a zip file, or is damaged or cut short."):
-        try:
-            return ZipFile(file, metadata_encoding="utf-8")  # macOS writes it without saying so.
-        except UnicodeDecodeError:
-            return ZipFile(file)
+        raise InputError(f"The file cannot be opened: {error.strerror}.") from error
 
 
 def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[tuple[str, str]]:
@@ -127,6 +75,6 @@ def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[tuple[str
                 yield from _walk(entry.path, f"{prefix}{entry.name}/", above | {real})
 
 
-def _without_litter(files: Files) -> Files:
+def without_litter(files: Files) -> Files:
     check_names(files)
     return {name: read for name, read in files.items() if not LITTER.search(name)}

@@ -1,23 +1,41 @@
 """One image file to upright 8-bit pixels."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from io import BytesIO
 from os import PathLike
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
-from pillow_heif import register_heif_opener
+from PIL import Image, ImageOps
+from PIL.AvifImagePlugin import AvifImageFile
+from PIL.BmpImagePlugin import BmpImageFile
+from PIL.GifImagePlugin import GifImageFile
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
+from PIL.PpmImagePlugin import PpmImageFile
+from PIL.TiffImagePlugin import TiffImageFile
+from PIL.WebPImagePlugin import WebPImageFile
+from pillow_heif import HeifImageFile, is_supported
 
-from facecore.data.limits import MAX_PIXELS, refusing
-from facecore.data.pixels import grey_range, to_grey
+from facecore.data.limits import MAX_IMAGE_BYTES, MAX_PIXELS, refusing
+from facecore.data.pixels import Levels, grey_range, to_grey
+from facecore.data.read.files import read_file
 from facecore.errors import InputError
 
-FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "HEIF")
+# Not `Image.open`: it needs HEIC registered, and its pixel limit raised, for the whole process.
+READERS = (
+    JpegImageFile,
+    PngImageFile,
+    PpmImageFile,
+    BmpImageFile,
+    GifImageFile,
+    TiffImageFile,
+    WebPImageFile,
+    AvifImageFile,
+    HeifImageFile,
+)
 NOT_AN_IMAGE = "This is not a JPEG, PNG, PGM, BMP, GIF, TIFF, WebP, AVIF or HEIC image."
 DAMAGED = "The image is damaged or cut short."
-TOO_LARGE = f"The image has more than the limit of {MAX_PIXELS // 10**6} megapixels."
-
-register_heif_opener()
-Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit is below a 108-megapixel phone photo.
 
 
 def read_image(
@@ -25,8 +43,10 @@ def read_image(
 ) -> np.ndarray:
     """An upright uint8 image, grey (h, w) or RGB (h, w, 3), no longer than `max_side` pixels.
 
-    `max_pixels` bounds the memory of decoding. It counts a JPEG's pixels after it is reduced.
+    `max_pixels` bounds the memory of decoding. A baseline JPEG counts after it is reduced.
     """
+    if isinstance(path_or_bytes, str | PathLike):
+        path_or_bytes = read_file(path_or_bytes, MAX_IMAGE_BYTES)
     image = decode(path_or_bytes, max_side, max_pixels)
     pixels = np.empty((image.height, image.width, 3)[: 2 if image.mode == "L" else 3], np.uint8)
     for top in range(0, image.height, 64):  # All at once, Pillow would copy a large photo twice.
@@ -35,41 +55,45 @@ def read_image(
     return pixels
 
 
-def open_image(source: str | PathLike | bytes) -> Image.Image:
+def open_image(data: bytes) -> Image.Image:
     """Read the header only."""
-    try:
-        file = source if isinstance(source, str | PathLike) else BytesIO(source)
-        image = Image.open(file, formats=FORMATS)
-    except UnidentifiedImageError as error:
-        raise InputError(NOT_AN_IMAGE) from error
-    except Image.DecompressionBombError as error:
-        raise InputError(TOO_LARGE) from error
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise InputError(f"The image cannot be opened: {error.strerror}.") from error
-    if image.width * image.height > MAX_PIXELS:
-        image.close()
-        raise InputError(TOO_LARGE)
-    return image
+    start, fault = bytes(data[:16]), NOT_AN_IMAGE
+    for reader in READERS:
+        if not _accepts(reader.format, start):
+            continue
+        try:
+            image = reader(BytesIO(data))
+        except Exception:  # AVIF and HEIC files can start alike.
+            fault = DAMAGED
+            continue
+        if image.width * image.height > MAX_PIXELS:
+            raise InputError(f"The image is over the limit of {MAX_PIXELS // 10**6} megapixels.")
+        return image
+    raise InputError(fault)
 
 
 def decode(
-    source: str | PathLike | bytes, max_side: int | None = None, max_pixels: int = MAX_PIXELS
+    data: bytes,
+    max_side: int | None,
+    max_pixels: int,
+    levels: Callable[[str], Levels] | None = None,
 ) -> Image.Image:
-    """An upright image in mode L or RGB."""
-    with refusing(DAMAGED), open_image(source) as opened:
-        side = max_side or max(opened.size)
-        if side < max(opened.size):
-            opened.draft(None, reduced(opened.size, side))
-        if opened.width * opened.height > max_pixels:
-            raise InputError(
-                f"The image has more than the {max_pixels / 1e6:g} megapixels that can be decoded "
-                "here. Save it smaller, or as a JPEG."
-            )
-        ImageOps.exif_transpose(opened, in_place=True)
-        image = _eight_bit(opened)
-        if side < max(image.size):
-            return image.resize(reduced(image.size, side), Image.Resampling.HAMMING)
+    """An upright image in mode L or RGB. `levels` gives black and white for modes I and F."""
+    with refusing(DAMAGED):
+        image = _loaded(data, max_side, max_pixels)
+        with suppress(Exception):  # Having turned the image, it may fail to rewrite an odd tag.
+            ImageOps.exif_transpose(image, in_place=True)
+        image = _eight_bit(image, levels)
+        if max_side and max_side < max(image.size):
+            return image.resize(reduced(image.size, max_side), Image.Resampling.HAMMING)
         return image
+
+
+def deep_values(data: bytes, mode: str, max_pixels: int) -> np.ndarray:
+    """The pixels of an image in mode I (any whole numbers) or F; empty for other images."""
+    with refusing(DAMAGED):
+        is_deep = open_image(data).mode[0] == mode
+        return np.asarray(_loaded(data, None, max_pixels) if is_deep else [])
 
 
 def reduced(size: tuple[int, ...], max_side: int) -> tuple[int, int]:
@@ -78,11 +102,57 @@ def reduced(size: tuple[int, ...], max_side: int) -> tuple[int, int]:
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
+def _accepts(format: str, start: bytes) -> bool:
+    accept = is_supported if format == "HEIF" else Image.OPEN[format][1]
+    return bool(accept and accept(start))
+
+
+def _loaded(data: bytes, max_side: int | None, max_pixels: int) -> Image.Image:
+    def load(ending: bytes) -> Image.Image:
+        image = open_image(data + ending)
+        _reduce(image, max_side, max_pixels)
+        image.load()
+        return image
+
+    try:
+        return load(b"")
+    except OSError:
+        if not data.startswith(b"\xff\xd8"):
+            raise
+    # A JPEG that lacks only its end marker comes out the same, whatever stands in for the rest.
+    one, other = (load(filler * 64 + b"\xff\xd9") for filler in (b"\x00", b"\xaa"))
+    if one.tobytes() != other.tobytes():
+        raise InputError(DAMAGED)
+    return one
+
+
+def _reduce(image: Image.Image, max_side: int | None, max_pixels: int) -> None:
+    """Have a JPEG decoded small, and refuse an image whose decoding would not fit in memory."""
+    full_size, held_whole = image.size, _has_several_scans(image)
+    if max_side and max_side < max(image.size):
+        image.draft(None, reduced(image.size, max_side))
+    width, height = full_size if held_whole else image.size
+    if max(width, 64) * max(height, 64) > max_pixels:  # Each line costs memory, however short.
+        raise InputError(
+            f"The image is too large: {max_pixels / 1e6:g} megapixels can be decoded here. Save it "
+            "smaller, or as a JPEG that is not progressive."
+        )
+
+
+def _has_several_scans(image: Image.Image) -> bool:
+    """Whether it is a JPEG that is progressive, or whose first scan lacks some of its colours."""
+    if not isinstance(image, JpegImageFile) or image.fp is None:
+        return False
+    image.fp.seek(-8 - 2 * image.layers, 1)
+    return "progressive" in image.info or image.fp.read(2) != b"\xff\xda"
+
+
+def _eight_bit(image: Image.Image, levels: Callable[[str], Levels] | None) -> Image.Image:
     """Mode L or RGB, with anything transparent laid over white."""
-    if image.mode.startswith(("I", "F")):
+    if image.mode[0] in "IF":
         values = np.asarray(image)
-        return to_grey(values, grey_range(values))
+        own = grey_range(values)
+        return to_grey(values, levels(image.mode[0]) if levels else own)
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     if image.has_transparency_data:
         layer = image if image.mode == "RGBA" else image.convert("RGBA")

@@ -1,77 +1,137 @@
-"""Lists of path and person: a CSV from a spreadsheet, or OpenCV's `path;label`."""
+"""The columns that lists give: a CSV from a spreadsheet, or OpenCV's `path;label`."""
 
 import csv
 import os
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from facecore.data.faceset import Skipped
 from facecore.data.limits import MAX_FILES, MAX_LIST_BYTES
-from facecore.data.read.files import Files, from_folder, read_file, shared_depth, suffix, tidy
-from facecore.data.read.layouts import IMAGE_SUFFIX, one_spelling
-from facecore.errors import InputError, Question
+from facecore.data.read.code_pages import decode_list
+from facecore.data.read.files import (
+    IMAGE_SUFFIX,
+    Files,
+    from_folder,
+    read_file,
+    shared_depth,
+    suffix,
+    tidy,
+)
+from facecore.data.read.names import describes_shots
+from facecore.data.read.options import Options
+from facecore.data.read.table import DECLARED, PERSON_HEADING, USUAL, Column, one_spelling, side
 
 LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".ext", ".lst", ".list")
-PERSON_HEADING = re.compile(r"(label|person|subject|identity|class|name)([ _]?(id|name))?", re.I)
-NO_VALUE = re.compile(r"|NaN|nan|NULL|n/a|#?N/A|#[A-Z/0]+[!?]")
-Table = list[list[str]]
+NO_VALUE = re.compile(r"NaN|nan|NULL|n/a|#?N/A|#[A-Z/0]+[!?]")
+IMAGE_MENTION = re.compile(IMAGE_SUFFIX.pattern.removesuffix("$"), re.I)
+LIST_NAME = "the list's name"
+NO_MATCH = "The list names it, but no one file matches."
+Cells = list[list[str]]
+Entries = list[tuple[str, str]]
+"""A column of a list, as pairs of file and value."""
 Finder = Callable[[str], str | None]
 
 
-def read_lists(
-    lists: Files, images: list[str], heading: str | None
-) -> tuple[dict[str, str], list[str], list[Skipped]]:
-    """Each listed image's person; its path under its list's name (train/s1/1.pgm); the rest."""
-    people: dict[str, str] = {}
-    places: dict[str, str] = {}
+def list_columns(
+    lists: Files, images: list[str], options: Options
+) -> tuple[list[str], list[Column], list[Skipped]]:
+    """The images, with the listed ones first; the lists' columns; and the rows that match none."""
+    merged: dict[str, Entries] = {}
+    claims: dict[str, int] = {}
     skipped: list[Skipped] = []
     find = finder(images if lists else [])
     for name, read in lists.items():
-        pairs, missing = _read_list(read(MAX_LIST_BYTES), find, heading)
-        if not pairs and not missing and suffix(name) != ".txt":
-            missing = [Skipped(name, "It is not a list of these images and their people.")]
+        columns, missing = _read_list(name, read(MAX_LIST_BYTES), find, options)
         skipped += missing
-        for file, person in pairs:
-            if people.setdefault(file, person) != person:
-                raise InputError(f"{file} is listed both as {people[file]} and as {person}.")
-            places[file] = f"{Path(name).stem}/{file}"
-    return one_spelling(people), list(places.values()), skipped
+        own = {heading: _claim(heading, columns) for heading in columns}
+        earlier = [heading for heading in claims if claims[heading] and heading not in own]
+        for heading, entries in columns.items():
+            # train.csv and test.csv need not give the person the same heading.
+            key = earlier[0] if earlier and own[heading] and LIST_NAME in own else heading
+            merged.setdefault(key, []).extend(entries)
+            claims[key] = max(own[heading], claims.get(key, 0))
+    listed = [file for entries in merged.values() for file, _ in entries]
+    images = list(dict.fromkeys(listed + images))
+    return images, [_column(key, merged[key], claims[key], images) for key in merged], skipped
+
+
+def _claim(heading: str, columns: dict[str, Entries]) -> int:
+    if heading == LIST_NAME or describes_shots(value for _, value in columns[heading]):
+        return 0
+    alone = len(columns.keys() - {LIST_NAME}) == 1
+    if PERSON_HEADING.fullmatch(heading) or (alone and heading.startswith("column ")):
+        return DECLARED
+    return USUAL if alone else 0
+
+
+def _column(heading: str, entries: Entries, claim: int, images: list[str]) -> Column:
+    values: dict[str, str] = {}
+    fault = ""
+    for (file, _), value in zip(entries, one_spelling([value for _, value in entries])):
+        if value and values.setdefault(file, value) != value:
+            fault = f"{file} is listed both as {values[file]} and as {value}."
+    return Column(heading, [values.get(file, "") for file in images], claim, True, fault=fault)
 
 
 def _read_list(
-    data: bytes, find: Finder, heading: str | None
-) -> tuple[list[tuple[str, str]], list[Skipped]]:
-    """The (file, person) pairs, and the rows left out. Both are empty if this is no such list."""
-    table, column = _best_table(data, find)
-    rows = [row for row in table if column < len(row) and row[column]]
-    first = next((i for i, row in enumerate(rows) if _is_path(row[column], find)), len(rows))
-    header, rows = rows[first - 1] if first else [], rows[first:]
-    if not table or 2 * sum(_is_path(row[column], find) for row in rows) < len(rows) + first:
-        return [], []  # Prose that happens to mention a file.
-    if (label := _label_column(header, rows, column, heading)) is None:
-        return [], []
-    pairs, skipped = [], []
-    for row in rows:
-        file, person = find(row[column]), _person("".join(row[label : label + 1]))
-        if file and not NO_VALUE.fullmatch(person):
-            pairs.append((file, person))
-        elif not file and _is_path(row[column], find):
-            name = "/".join(tidy(row[column]).split("/")[-2:])
-            skipped.append(Skipped(name, "The list names it, but no one file matches."))
-    return pairs, skipped
+    name: str, data: bytes, find: Finder, options: Options
+) -> tuple[dict[str, Entries], list[Skipped]]:
+    is_note = suffix(name) == ".txt"
+    if is_note and not _names_files(data, find):
+        return {}, []
+    header, rows, paths = _listing(decode_list(data, options), find)
+    if not rows or _holds_pairs(rows, find):
+        return {}, [] if is_note else [Skipped(name, "It is not a list with a row for each image.")]
+    files = [find(row[paths]) for row in rows]
+    columns = {}
+    for i in range(max(map(len, rows))):
+        values = [_value(_cell(row, i)) for row in rows]
+        if i != paths and 2 * sum(bool(_cell(row, i)) for row in rows) >= len(rows):
+            heading = _cell(header, i) or f"column {i + 1}"
+            columns[heading] = [(file, value) for file, value in zip(files, values) if file]
+    if side(Path(name).stem):
+        columns[LIST_NAME] = [(file, Path(name).stem) for file in files if file]
+    lost = [tidy(row[paths]).split("/")[-2:] for file, row in zip(files, rows) if not file]
+    return columns, [Skipped("/".join(path), NO_MATCH) for path in lost]
 
 
-def _person(cell: str) -> str:
-    """A name without odd spaces or letter forms; a whole number without a spreadsheet's ".0"."""
-    name = " ".join(unicodedata.normalize("NFKC", cell).replace("\0", "").split())
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", name)
+def _names_files(data: bytes, find: Finder) -> bool:
+    """A note that mentions no image is not worth a question about its code page."""
+    text = data.decode("latin-1").replace("\0", "")
+    return bool(IMAGE_MENTION.search(text) or _best_table(data.decode(errors="replace"), find)[0])
+
+
+def _listing(text: str, find: Finder) -> tuple[list[str], Cells, int]:
+    """The header, the rows and the column of paths. Prose that mentions a file has no rows."""
+    table, paths = _best_table(text, find)
+    rows = [row for row in table if _cell(row, paths)]
+    named = [i for i, row in enumerate(rows) if find(row[paths]) or IMAGE_SUFFIX.search(row[paths])]
+    if not named or 2 * len(named) < len(rows):
+        return [], [], paths
+    return rows[named[0] - 1] if named[0] else [], rows[named[0] :], paths
+
+
+def _holds_pairs(rows: Cells, find: Finder) -> bool:
+    """Whether most rows name a second image, as lists for verification do."""
+    sample = rows[:20]
+    images = [
+        {find(cell) for cell in row if "/" in cell or IMAGE_SUFFIX.search(cell)} for row in sample
+    ]
+    return 2 * sum(len(files - {None}) > 1 for files in images) > len(sample)
+
+
+def _cell(row: list[str], column: int) -> str:
+    return row[column] if column < len(row) else ""
+
+
+def _value(cell: str) -> str:
+    """Text without odd spaces or letter forms; a whole number without a spreadsheet's ".0"."""
+    text = " ".join(unicodedata.normalize("NFKC", cell).replace("\0", "").split())
+    return "" if NO_VALUE.fullmatch(text) else re.sub(r"^(\d+)[.,]0+$", r"\1", text)
 
 
 def finder(files: Iterable[str]) -> Finder:
@@ -81,7 +141,8 @@ def finder(files: Iterable[str]) -> Finder:
     endings: dict[tuple[str, ...], list[str]] = {}
     for file, path in paths.items():
         for start in range(len(path)):
-            endings.setdefault(path[start:], []).append(file)
+            for name in {path[-1], IMAGE_SUFFIX.sub("", path[-1])}:
+                endings.setdefault((*path[start:-1], name), []).append(file)
 
     def find(cell: str) -> str | None:
         path = tuple(tidy(cell).casefold().split("/"))[-30:]
@@ -97,14 +158,14 @@ def finder(files: Iterable[str]) -> Finder:
     return find
 
 
-def listed_files(list_file: Path) -> Files:
+def listed_files(list_file: Path, options: Options) -> Files:
     """For a list on this computer: the files at its paths, or failing that, those in its folder."""
 
     def find(cell: str) -> str | None:
         path = os.path.normpath(list_file.parent / cell.replace("\\", "/"))
         return path if os.path.isfile(path) else None  # noqa: PTH113 (Path raises on odd names)
 
-    table, column = _best_table(read_file(list_file, MAX_LIST_BYTES), find)
+    table, column = _best_table(decode_list(read_file(list_file, MAX_LIST_BYTES), options), find)
     paths = {path for row in table for cell in row[column : column + 1] if (path := find(cell))}
     if not paths:
         beside = from_folder(list_file.parent)
@@ -113,34 +174,20 @@ def listed_files(list_file: Path) -> Files:
     return {tidy("/".join(Path(path).parts[root:])): partial(read_file, path) for path in paths}
 
 
-def _best_table(data: bytes, find: Finder) -> tuple[Table, int]:
-    """The cells, split so that most of them name a file, and the column that holds those."""
-    text = str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+def _best_table(text: str, find: Finder) -> tuple[Cells, int]:
+    """The cells, split so that they name the most files, and the column that names them."""
     lines = [line.lstrip(" ") for line in text.splitlines(keepends=True)[: 2 * MAX_FILES]]
-    best: tuple[float, Table, int] = 0, [], 0
+    best: tuple[tuple[float, ...], Cells, int] = (0, True), [], 0
     for delimiter in ";,\t| ":
         with suppress(csv.Error):
             cells = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
             table = [[cell.strip() for cell in row[:100]] for row in cells]
-            sample = [row for row in table[:: 1 + len(table) // 50] if len(row) > 1]
-            hits = Counter(i for row in sample for i, cell in enumerate(row) if cell and find(cell))
-            best = max([best, *((n, table, i) for i, n in hits.items())], key=lambda b: b[0])
+            sample = table[:: 1 + len(table) // 50]
+            for column in range(max(map(len, sample), default=0)):
+                hits = {find(_cell(row, column)): row for row in sample if _cell(row, column)}
+                rows = [row for file, row in hits.items() if file]
+                # A bare 7 may name 7.png, but is likelier to be a label or a row's number.
+                count = sum(0.4 if row[column].isdigit() else 1 for row in rows)
+                score = count, any(row[1:] for row in rows)
+                best = max(best, (score, table, column), key=lambda entry: entry[0])
     return best[1:]
-
-
-def _is_path(cell: str, find: Finder) -> bool:
-    return bool(find(cell) or IMAGE_SUFFIX.search(cell))
-
-
-def _label_column(header: list[str], rows: Table, paths: int, heading: str | None) -> int | None:
-    filled = Counter(i for row in rows for i, cell in enumerate(row) if cell and i != paths)
-    used = sorted(i for i, count in filled.items() if 2 * count >= len(rows))
-    columns = {"".join(header[i : i + 1]) or f"column {i + 1}": i for i in used}
-    likely = [name for name in columns if PERSON_HEADING.fullmatch(name)]
-    if heading in columns:
-        return columns[heading]
-    if len(columns) <= 1 or (heading is None and len(likely) == 1):
-        return next((columns[name] for name in likely or columns), None)
-    options = sorted(columns, key=lambda name: name not in likely)
-    message = f"Which column of the list names the person: {', '.join(options)}?"
-    raise Question(message, "label_variable", options)

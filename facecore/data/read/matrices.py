@@ -1,103 +1,198 @@
-"""A face set from a matrix file: which variables hold the faces, and which the people."""
+"""A table from matrix files: a column for each axis of an array or cell, and each variable."""
 
-from functools import partial
+import re
+from collections.abc import Iterator
+from math import prod
 
 import numpy as np
 
-from facecore.data.faceset import FaceSet
-from facecore.data.limits import WORKING_SIDE
+from facecore.data.faceset import as_text
+from facecore.data.limits import check_count
 from facecore.data.pixels import grey_range, to_grey
 from facecore.data.read.files import Files, suffix
-from facecore.data.read.images import reduced
-from facecore.data.read.layouts import runs
 from facecore.data.read.options import Options
-from facecore.data.read.stacking import Entry, gather
-from facecore.data.read.unflatten import as_images, holds_images, images_first
+from facecore.data.read.table import DECLARED, PERSON_HEADING, USUAL, Column, Table, side
+from facecore.data.read.unflatten import as_images, image_axes, likeliest_axes
 from facecore.data.read.variables import Variables, read_variables
-from facecore.errors import InputError, Question
+from facecore.errors import Example, InputError, Question
+
+Place = tuple[int, ...]
 
 
-def load_matrices(name: str, files: Files, options: Options) -> FaceSet:
-    variables = read_variables(files, options.max_bytes)
-    chosen = _pixel_variables(variables, options.variable)
-    levels = max(grey_range(variables[variable]) for variable in chosen)
+def matrix_table(files: Files, options: Options) -> Table:
+    variables = read_variables(files, options)
     by_column = any(suffix(file) == ".mat" for file in files)
-    entries = []
-    for part, variable in enumerate(chosen):
-        pixels, people = _labelled(variables, variable, options)
-        images = as_images(pixels, options.shape, by_column)
-        entries += [
-            Entry(f"{variable}, image {i + 1}", person, part == 1, partial(to_grey, image, levels))
-            for i, (image, person) in enumerate(zip(images, people))
-        ]
-    return gather(name, entries, [], reduced(images.shape[1:3], WORKING_SIDE), options)
+    chosen = _pixel_variables(variables, by_column, options)
+    levels = max(grey_range(_extremes(variables[name])) for name in chosen)
+    names: list[str] = []
+    images: list[np.ndarray] = []
+    columns: list[Column] = []
+    for name in chosen:
+        places, found = _images(variables, name, by_column, options)
+        own = _columns(variables, name, places, options)
+        own.append(Column("the variable's name", [name] * len(found)))
+        columns = _joined(columns, own) if columns else own
+        names += [f"{name}, image {i + 1}" for i in range(len(found))]
+        images += found
+    numbers = {row: row for row in range(len(images))}
+    shape = images[-1].shape[:2]
+    return Table(names, lambda row, _: to_grey(images[row], levels), columns, numbers, shape)
 
 
-def _pixel_variables(variables: Variables, answer: str | None) -> list[str]:
+def _leaves(array: np.ndarray, place: Place = ()) -> Iterator[tuple[Place, np.ndarray]]:
+    """The arrays in a variable, each with the indices of the cells that hold it."""
+    if array.dtype != object:
+        yield place, array
+        return
+    for index in np.ndindex(array.shape[::-1]):
+        if array[index[::-1]].size:
+            yield from _leaves(array[index[::-1]], place + index[::-1])
+
+
+def _extremes(array: np.ndarray) -> np.ndarray:
+    return np.array([(leaf.min(), leaf.max()) for _, leaf in _leaves(array)])
+
+
+def _layouts(array: np.ndarray) -> tuple[np.ndarray, list[tuple[int, ...]]]:
+    """A variable's fullest array, and the axes of it that could hold an image."""
+    leaves = [leaf for _, leaf in _leaves(array)]
+    if not leaves or any(leaf.dtype.kind not in "buif" for leaf in leaves):
+        return array, []
+    fullest = max(leaves, key=lambda leaf: (leaf.ndim, leaf.size))
+    in_cells = array.dtype == object
+    return fullest, [
+        axes for axes in image_axes(fullest.shape) if in_cells or len(axes) < array.ndim
+    ]
+
+
+def _pixel_variables(variables: Variables, by_column: bool, options: Options) -> list[str]:
     """The variable that holds the faces, or a training one and a test one."""
-    names = [name for name, array in variables.items() if holds_images(array)]
+    names = [name for name, array in variables.items() if _layouts(array)[1]]
     if not names:
         raise InputError("No variable holds a matrix of images.")
-    if answer is None:
-        names = [name for name in names if _label_variables(variables, name)] or names
-        if sorted(map(_side, names)) == ["test", "train"]:
-            return sorted(names, key=_side, reverse=True)
-    return [_choose(names, answer, "Which variable holds the images", "variable")]
+    counts = _label_counts(variables)
+    likely = [name for name in names if counts & set(variables[name].shape)] or names
+    if options.answers["variable"] is None and sorted(map(side, likely)) == ["test", "train"]:
+        return sorted(likely, key=side, reverse=True)
+
+    def example(name: str) -> Example:
+        try:
+            _, images = _images(variables, name, by_column, options)
+            levels = grey_range(_extremes(variables[name]))
+            return Example({"": [np.asarray(to_grey(image, levels)) for image in images[:4]]})
+        except Question as question:
+            return next(iter(question.examples.values()))
+        except InputError:
+            return Example({})
+
+    names = list(dict.fromkeys(likely + names))
+    question = f"Which variable holds the images: {', '.join(names)}?"
+    return [options.choose("variable", names, None if likely[1:] else likely[0], question, example)]
 
 
-def _labelled(variables: Variables, name: str, options: Options) -> tuple[np.ndarray, list[str]]:
-    """One variable with an image on each row, and their people."""
-    names, answer = _label_variables(variables, name), options.label_variable
-    if answer is not None or (names and options.images_per_person is None):
-        question = "Which variable names the people"
-        labels = variables[_choose(names, answer, question, "label_variable")]
-        pixels = images_first(variables[name], len(labels), options.shape)
-        return pixels, [_text(label) for label in labels.tolist()]
-    pixels = images_first(variables[name], None, options.shape)
-    for other, array in variables.items():
-        if (
-            options.images_per_person is None
-            and array.ndim == 1
-            and len(array) != len(pixels) < 2 * len(array)
-        ):
-            raise InputError(
-                f"{name} has {len(pixels):,} images, but {other} {len(array):,} labels."
-            )
-    return pixels, runs(list(range(len(pixels))), options.images_per_person)
+def _images(
+    variables: Variables, name: str, by_column: bool, options: Options
+) -> tuple[list[Place], list[np.ndarray]]:
+    """A variable's images in the order stored, and each one's index along the other axes."""
+    fullest, layouts = _layouts(variables[name])
+    counts = set() if variables[name].dtype == object else _label_counts(variables)
+    axes = likeliest_axes(fullest, layouts, counts, options.answers["shape"])
+    others = [axis for axis in range(fullest.ndim) if axis not in axes]
+    step = -1 if by_column else 1
+    places: list[Place] = []
+    stacks = []
+    for place, leaf in _leaves(variables[name]):
+        if leaf.ndim < fullest.ndim:  # A cell with one image, or with a grey one.
+            if fullest.ndim - leaf.ndim != len(others or axes[2:]):
+                raise InputError(f"The cells of {name} do not all hold images of one kind.")
+            leaf = np.expand_dims(leaf, others or axes[2:])
+        check_count(len(places) + prod(leaf.shape[axis] for axis in others))
+        outer = [leaf.shape[axis] for axis in others[::step]]
+        places += [place + index[::step] for index in np.ndindex(*outer)]
+        stack = leaf.transpose(*others[::step], *axes)
+        stacks.append(stack.reshape(-1, *stack.shape[len(others) :]))
+    if len({stack.shape[1:] for stack in stacks}) > 1 and len(axes) > 1:
+        return places, [image.squeeze() for stack in stacks for image in stack]
+    if len({stack.shape[1:] for stack in stacks}) > 1:
+        raise InputError(f"The flattened images in {name} are not all of one length.")
+    return places, list(
+        as_images(np.concatenate(stacks) if stacks[1:] else stacks[0], by_column, options)
+    )
 
 
-def _label_variables(variables: Variables, name: str) -> list[str]:
-    """Vectors with an entry for each image; of several, those that go with it and repeat."""
-    shape = variables[name].shape
-    names = [key for key, array in variables.items() if _are_labels(array, (shape[0], shape[-1]))]
-    for likely in (
-        lambda key: key.rpartition(": ")[0] == name.rpartition(": ")[0],
-        lambda key: _side(key) == _side(name),
-        lambda key: len(np.unique(variables[key])) < len(variables[key]),
-    ):
-        names = list(filter(likely, names)) or names
-    return names
+def _is_labels(array: np.ndarray) -> bool:
+    if array.dtype.kind == "f":
+        return bool(((array == array.round()) | np.isnan(array)).all())
+    return array.dtype != object
 
 
-def _are_labels(array: np.ndarray, counts: tuple[int, int]) -> bool:
-    fits = array.ndim == 1 and len(array) in counts
-    return fits and (array.dtype.kind != "f" or bool((array == array.round()).all()))
+def _label_counts(variables: Variables) -> set[int]:
+    return {array.size for array in variables.values() if array.ndim == 1 and _is_labels(array)}
 
 
-def _choose(names: list[str], answer: str | None, question: str, parameter: str) -> str:
-    if answer in names or (answer is None and len(names) == 1):
-        return answer or names[0]
-    cause = "" if answer is None else f"There is no variable {answer} of the right shape. "
-    if not names:
-        raise InputError(cause.strip())
-    raise Question(f"{cause}{question}: {', '.join(names)}?", parameter, names)
+def _columns(
+    variables: Variables, name: str, places: list[Place], options: Options
+) -> list[Column]:
+    depth = min(map(len, places))
+    indices = np.array([place[:depth] for place in places]).reshape(len(places), depth)
+    others = {key: array for key, array in variables.items() if key != name and _belongs(key, name)}
+    columns = [column for key in others for column in _spread(key, others[key], places, indices)]
+    if depth > 1:
+        columns += [
+            Column(f"index {i + 1}", list(map(str, indices[:, i] + 1))) for i in range(depth)
+        ]
+    labels = [
+        c for c in columns if c.listed and _is_labels(others[c.name]) and c.count < len(places)
+    ]
+    labels = [c for c in labels if side(c.name) == side(name)] or labels
+    labels = [c for c in labels if c.name.rpartition(": ")[0] == name.rpartition(": ")[0]] or labels
+    for column in labels:
+        declared = PERSON_HEADING.fullmatch(re.split(r"[.:] ?", column.name)[-1])
+        is_whole = others[column.name].size == len(places)
+        column.claim = DECLARED if declared else USUAL if is_whole else 0
+    for key, array in {} if columns or options.answers["images_per_person"] else others.items():
+        if array.ndim == 1 and len(places) / 2 < len(array) < 2 * len(places):
+            raise InputError(f"{name} has {len(places):,} images, but {key} {len(array):,} labels.")
+    return columns
 
 
-def _side(name: str) -> str:
-    return next((side for side in ("train", "test") if side in name.lower()), "")
+def _belongs(key: str, name: str) -> bool:
+    return not side(key) or not side(name) or side(key) == side(name)
 
 
-def _text(label: str | bytes | float) -> str:
-    if isinstance(label, bytes):
-        label = label.decode(errors="replace")
-    return f"{label:.0f}" if isinstance(label, float) else str(label).strip()
+def _spread(
+    key: str, array: np.ndarray, places: list[Place], indices: np.ndarray
+) -> Iterator[Column]:
+    """What a variable says of each image: directly, along an axis, or by counting runs."""
+    sizes = tuple(indices.max(axis=0) + 1)
+    if array.dtype == object:
+        return
+    if array.shape == (len(places),):
+        yield Column(key, list(map(as_text, array.tolist())), listed=True)
+    elif array.shape == sizes[: array.ndim]:
+        values = array[tuple(indices.T[: array.ndim])]
+        yield Column(key, list(map(as_text, values.tolist())), listed=True)
+    elif array.ndim == 1 and sizes.count(len(array)) == 1:
+        values = array[indices[:, sizes.index(len(array))]]
+        yield Column(key, list(map(as_text, values.tolist())), listed=True)
+    elif _are_counts(array) and array.sum(dtype=float) == len(places):
+        people = np.repeat(np.arange(len(array)) + 1, array.astype(int))
+        yield Column(key, list(map(str, people)), USUAL)
+
+
+def _are_counts(array: np.ndarray) -> bool:
+    return array.ndim == 1 and array.dtype.kind in "uif" and _is_labels(array) and array.min() >= 0
+
+
+def _joined(train: list[Column], test: list[Column]) -> list[Column]:
+    """The columns that both halves have, such as trainY and testY."""
+
+    def key(column: Column, half: list[Column]) -> str:
+        is_only = column.claim and sum(bool(other.claim) for other in half) == 1
+        return "" if is_only else re.sub("train|test", "", column.name.lower())
+
+    rest = {key(column, test): column.values for column in test}
+    shared = [column for column in train if key(column, train) in rest]
+    if not any(c.claim for c in shared) and any(c.claim for c in train + test):
+        raise InputError("Only one of the training and test variables has labels. Load it alone.")
+    return [Column(c.name, c.values + rest[key(c, train)], c.claim, c.listed) for c in shared]

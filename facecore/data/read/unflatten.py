@@ -1,64 +1,108 @@
-"""A matrix of pixels to upright images, whichever way it was stored."""
+"""An array of pixels to upright images, whichever way it was stored."""
 
-from math import isqrt
+from itertools import combinations
+from math import isqrt, prod
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from facecore.data.limits import check_count
-from facecore.data.read.options import Shape
-from facecore.errors import InputError, Question
+from facecore.arrays import unit
+from facecore.data.pixels import grey_range, to_grey
+from facecore.data.read.options import Options, Shape
+from facecore.errors import Example
 
 MIN_SIDE = 8
+Axes = tuple[int, ...]
 
 
-def holds_images(array: np.ndarray) -> bool:
-    return array.dtype.kind not in "US" and bool(_image_axes(array))
+def image_axes(shape: tuple[int, ...]) -> list[Axes]:
+    """Each set of axes that could hold one image: a flattened one, or two."""
+    flat: list[Axes] = [(axis,) for axis, size in enumerate(shape) if _sides(size)]
+    pairs = combinations(range(len(shape)), 2)
+    sizes = {(a, b): sorted((shape[a], shape[b])) for a, b in pairs}
+    return flat + [axes for axes, (low, high) in sizes.items() if low >= max(MIN_SIDE, high / 4)]
 
 
-def images_first(array: np.ndarray, count: int | None, shape: Shape | None) -> np.ndarray:
-    """Move the axis that runs over the images to the front: along it, neighbours differ most."""
-    axes = [axis for axis in _image_axes(array) if count in (None, array.shape[axis])]
-    if not axes:
-        raise InputError(f"An array of shape {array.shape} does not hold {count} images.")
-    if shape:
-        axes = [a for a in axes if array.size == array.shape[a] * shape[0] * shape[1]] or axes
-    corner = array[(slice(200),) * array.ndim].astype(np.float32)
-    axis = max(axes, key=lambda axis: np.abs(np.diff(corner, axis=axis)).mean())
-    check_count(array.shape[axis])
-    return np.moveaxis(array, axis, 0)
+def likeliest_axes(
+    array: np.ndarray, options: list[Axes], counts: set[int], shape: Shape | None
+) -> Axes:
+    """The axes of one image, colour last. `counts` are the lengths of any vectors of labels."""
+    corner = array[(slice(200 if array.ndim < 4 else 50),) * array.ndim].astype(np.float32)
+    smooth = [_smoothness(corner, axis) for axis in range(array.ndim)]
+    threes = [axis for axis, size in enumerate(array.shape) if size == 3]
+    colours = {axis: _is_colour(corner, axis) for axis in threes}
+    options = options + [(*axes, axis) for axes in options if len(axes) == 2 for axis in threes]
+
+    def merit(axes: Axes) -> tuple[bool, bool, float]:
+        sizes = [array.shape[axis] for axis in axes]
+        fits = shape is not None and prod(shape) == prod(sizes[:2])
+        colour = sum(1 if colours[axis] else -1 for axis in axes[2:])
+        return array.size // prod(sizes) in counts, fits, sum(smooth[a] for a in axes[:2]) + colour
+
+    return max(options, key=merit)
 
 
-def as_images(pixels: np.ndarray, shape: Shape | None, by_column: bool) -> np.ndarray:
-    """(n, d), (n, h, w) or with three colours, as a view of shape (n, h, w) or (n, h, w, 3).
+def as_images(pixels: np.ndarray, by_column: bool, options: Options) -> np.ndarray:
+    """(n, d), (n, h, w) or (n, h, w, 3), as a view of shape (n, h, w) or (n, h, w, 3).
 
     `by_column` says how the file's format usually stores an image.
     """
     if pixels.ndim > 2:
-        return _upright(np.moveaxis(pixels, 1, 3) if pixels.shape[1] == 3 else pixels)
-    if shape is None or shape[0] * shape[1] != pixels.shape[1]:
-        shape = _square_or_ask(pixels, shape)
+        is_as_told = options.answers["shape"] == pixels.shape[1:3] != pixels.shape[2:0:-1]
+        return pixels if is_as_told else _upright(pixels)
+    count, side, rough = pixels.shape[1], isqrt(pixels.shape[1]), line_roughness(pixels)
+    lengths = sorted(rough, key=rough.__getitem__)[:8]
+    shapes = [_upright(_sample(pixels).reshape(-1, count // n, n)).shape[1:] for n in lengths]
+    shapes += [shape[::-1] for shape in shapes]
+    if (given := options.answers["shape"]) and prod(given) == count:
+        shapes.append(given)
+    is_square = side**2 == count and 0.9 * rough[side] <= min(rough.values())
+
+    def example(shape: Shape) -> Example:
+        images = _unflattened(_sample(pixels), shape, by_column)
+        return Example({"": [np.asarray(to_grey(i, grey_range(images))) for i in images[:4]]})
+
+    question = (
+        f"Each image is a row of {count:,} pixels. What are its height and width? Most likely "
+        f"{shapes[0][0]} and {shapes[0][1]}."
+    )
+    clear = (side, side) if is_square else None
+    shape = options.choose("shape", list(dict.fromkeys(shapes)), clear, question, example)
+    return _unflattened(pixels, shape, by_column)
+
+
+def line_roughness(pixels: np.ndarray) -> dict[int, float]:
+    """For each length that a line could have, how much pixels differ from those one line on."""
+    sample = _sample(pixels)
+    return {
+        n: float(np.abs(sample[:, n:] - sample[:, :-n]).mean()) for n in _sides(sample.shape[1])
+    }
+
+
+def _unflattened(pixels: np.ndarray, shape: Shape, by_column: bool) -> np.ndarray:
     height, width = shape
     rows = pixels.reshape(-1, height, width)
     columns = pixels.reshape(-1, width, height).swapaxes(1, 2)
     if height == width:
         return _upright(columns if by_column else rows)
-    return rows if _roughness(pixels, width) <= _roughness(pixels, height) else columns
+    down = np.abs(np.diff(_sample(rows), axis=1)).mean()
+    return rows if down <= np.abs(np.diff(_sample(columns), axis=2)).mean() else columns
 
 
-def _image_axes(array: np.ndarray) -> list[int]:
-    """The first axis and the last, if what is left without it could be an image."""
+def _smoothness(array: np.ndarray, axis: int) -> float:
+    """Above 0 along an image, where neighbours are closer than next neighbours; below 0 across."""
+    lines = np.moveaxis(array, axis, 0)
+    if len(lines) < 3:
+        return -1
+    near, far = (np.abs(lines[step:] - lines[:-step]).mean() for step in (1, 2))
+    return float(0.85 - near / far) if far else 0
 
-    def is_image(shape: tuple[int, ...]) -> bool:
-        if len(shape) == 3:
-            shape = shape[1:] if shape[0] == 3 else shape[:2] if shape[2] == 3 else ()
-        return (
-            bool(_sides(shape[0]))
-            if len(shape) == 1
-            else len(shape) == 2 and min(shape) >= MIN_SIDE
-        )
 
-    return [axis for axis, rest in ((0, array.shape[1:]), (-1, array.shape[:-1])) if is_image(rest)]
+def _is_colour(array: np.ndarray, axis: int) -> bool:
+    """A photo's channels have their edges in the same places, as three photos do not."""
+    channels = np.moveaxis(array, axis, 0)
+    edges = unit(np.diff(channels, axis=1 + int(np.argmax(channels.shape[1:]))).reshape(3, -1))
+    return bool((edges @ edges.T).min() > 0.8)
 
 
 def _sides(count: int) -> list[int]:
@@ -67,27 +111,8 @@ def _sides(count: int) -> list[int]:
     return [side for side in sides if count % side == 0 and count // side >= MIN_SIDE]
 
 
-def _square_or_ask(pixels: np.ndarray, given: Shape | None) -> Shape:
-    count, side = pixels.shape[1], isqrt(pixels.shape[1])
-    rough = {length: _roughness(pixels, length) for length in _sides(count)}
-    if not given and side**2 == count and 0.9 * rough[side] <= min(rough.values()):
-        return side, side
-    lengths = sorted(rough, key=rough.__getitem__)[:8]
-    shapes = [_upright(_sample(pixels).reshape(-1, count // n, n)).shape[1:] for n in lengths]
-    cause = f", not {given[0]} x {given[1]}" if given else ""
-    message = f"Each image is a row of {count:,} pixels{cause}. What are its height and width?"
-    likeliest = f" Most likely {shapes[0][0]} and {shapes[0][1]}."
-    raise Question(message + likeliest, "shape", list(dict.fromkeys(shapes)))
-
-
 def _sample(pixels: np.ndarray) -> np.ndarray:
     return pixels[:: 1 + pixels.size // 2_000_000].astype(np.float32)
-
-
-def _roughness(pixels: np.ndarray, length: int) -> float:
-    """How much pixels differ from those one line on: least at the true length of a line."""
-    sample = _sample(pixels)
-    return float(np.abs(sample[:, length:] - sample[:, :-length]).mean())
 
 
 def _upright(images: np.ndarray) -> np.ndarray:

@@ -1,36 +1,53 @@
-"""The named arrays in .mat, .npz and .npy files. Nothing is ever unpickled."""
+"""The named arrays in matrix files and in CSV files of pixels. Nothing is ever unpickled."""
 
+import re
 from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from facecore.data.faceset import as_text
 from facecore.data.limits import MAX_MATRIX_BYTES, MB, refusing
-from facecore.data.read.files import Files, from_zips, read_file, suffix, tidy
+from facecore.data.read.archives import from_archives
+from facecore.data.read.code_pages import decode_list
+from facecore.data.read.files import Files, Reader, read_file, suffix, tidy
 from facecore.data.read.matlab import read_mat
+from facecore.data.read.options import Options
+from facecore.data.read.unflatten import line_roughness
 from facecore.errors import InputError
 
 MATRIX_SUFFIXES = (".mat", ".npz", ".npy")
+MANY_NUMBERS = re.compile(rb"(?:[,;\t ]\"?-?[0-9][0-9.e+-]*+\"?){63}")
 Variables = dict[str, np.ndarray]
 
 
-def read_variables(files: Files, max_bytes: int) -> Variables:
-    """Every array of numbers or text, named "file: variable" if there are several files."""
-    left = min(MAX_MATRIX_BYTES, 2 * max_bytes + MB)
+def read_variables(files: Files, options: Options) -> Variables:
+    """Every array of numbers, text or cells, named "file: variable" if there are several files."""
+    left = _room(options)
     variables: Variables = {}
     for file, read in files.items():
         with refusing(f"{file} is damaged or cut short, or is not a {suffix(file)} file."):
-            found = _read(file, read(left), left)
-        left -= sum(array.nbytes for array in found.values())
+            found = _read(file, read, left, options)
+        left -= sum(map(_bytes_in, found.values()))
         prefix = f"{file}: " if len(files) > 1 and suffix(file) != ".npy" else ""
         variables |= {prefix + name: array.squeeze() for name, array in found.items()}
     return {
         name: _from_one_hot(array)
         for name, array in variables.items()
-        if array.size > 1 and array.nbytes and array.dtype.kind in "buifUS"
+        if array.size > 1 and array.nbytes and array.dtype.kind in "buifUSO"
     }
+
+
+def holds_pixel_rows(file: str, read: Reader, options: Options) -> bool:
+    """Whether this is text with long rows of numbers, and not a list of paths."""
+    if suffix(file) not in (".csv", ".tsv", ".txt"):
+        return False
+    return bool(
+        MANY_NUMBERS.search(read(_room(options))[-MB:].replace(b"\0", b"").replace(b", ", b","))
+    )
 
 
 def other_half(path: Path) -> Files:
@@ -46,17 +63,72 @@ def other_half(path: Path) -> Files:
     return {tidy(file.name): partial(read_file, file) for file in sorted(beside)}
 
 
-def _read(file: str, data: bytes, limit: int) -> Variables:
+def _room(options: Options) -> int:
+    return min(MAX_MATRIX_BYTES, 2 * options.max_bytes + MB)
+
+
+def _bytes_in(array: np.ndarray) -> int:
+    return sum(map(_bytes_in, array.flat)) if array.dtype == object else array.nbytes
+
+
+def _read(file: str, read: Reader, limit: int, options: Options) -> Variables:
     if suffix(file) == ".mat":
-        return read_mat(file, data, limit)
+        return read_mat(file, read(limit), limit)
     if suffix(file) == ".npy":
-        return {file[:-4]: _read_npy(file, data)}
+        return {file[:-4]: _read_npy(file, read(limit))}
+    if suffix(file) != ".npz":
+        return _read_csv(decode_list(read(limit // 8), options))  # Parsed, it takes 8 times more.
     variables: Variables = {}
-    for name, read in from_zips({file: data}).items():
+    for name, member in from_archives({file: read(limit)}, options).items():
         if suffix(name) == ".npy":
-            variables[name[:-4]] = array = _read_npy(name, read(limit))
+            variables[name[:-4]] = array = _read_npy(name, member(limit))
             limit -= array.nbytes
     return variables
+
+
+def _read_csv(text: str) -> Variables:
+    """A row for each face: its pixels, in columns or in one cell, and columns about it."""
+    lines = [line for line in text.splitlines() if re.search(r"\w", line)]
+    middle = lines[len(lines) // 2]
+    mark = next((mark for mark in "\t;," if mark in middle), " ")
+    lines = [
+        line for line in lines if 2 * line.strip(mark).count(mark) >= middle.count(mark)
+    ]  # No titles.
+    numbered = re.search(r"\b1\W+2\W+3\W+4\W+5\W+6\W+7\W+8\W+9\W+10\b", lines[0][:200])
+    has_header = numbered or not MANY_NUMBERS.search(lines[0].replace(", ", ",").encode())
+    decimal = "," if mark != "," and re.search(r"\d,\d", middle) else "."
+    table = pd.read_csv(
+        BytesIO("\n".join(lines).encode()),
+        sep=mark,
+        header=0 if has_header else None,
+        decimal=decimal,
+        skipinitialspace=True,
+        low_memory=False,
+    ).dropna(axis=1, how="all")
+    names = {key: str(key).strip() if has_header else f"column {key + 1}" for key in table}
+    numbers = table.select_dtypes("number")
+    if numbers.shape[1] >= 64:
+        used = numbers.columns[_pixel_columns(numbers.to_numpy(np.float32))]
+        pixels = numbers[used].to_numpy(np.float32)
+    else:
+        used = [max(table, key=lambda key: len(str(table[key].iloc[0])))]
+        pixels = np.array([np.array(cell.split(), np.float32) for cell in table[used[0]]])
+    others = table.drop(columns=used).items()
+    return {"pixels": pixels} | {
+        names[key]: np.array(list(map(as_text, values))) for key, values in others
+    }
+
+
+def _pixel_columns(numbers: np.ndarray) -> slice:
+    """Of the spans that make whole lines of an image, the one whose neighbours are most alike."""
+    sample = np.nan_to_num(numbers[:: 1 + len(numbers) // 200])
+    unlike = np.abs(np.diff(sample, axis=1)).mean(axis=0)
+    spans = [slice(a, sample.shape[1] - b) for a in range(5) for b in range(5)]
+    rough = {
+        (s.start, s.stop): min(line_roughness(sample[:, s]).values(), default=np.inf) for s in spans
+    }
+    fitting = [s for s in spans if rough[s.start, s.stop] <= 1.1 * min(rough.values())]
+    return min(fitting, key=lambda span: unlike[span.start : span.stop - 1].sum())
 
 
 def _read_npy(file: str, data: bytes) -> np.ndarray:
@@ -70,6 +142,6 @@ def _read_npy(file: str, data: bytes) -> np.ndarray:
 
 def _from_one_hot(array: np.ndarray) -> np.ndarray:
     """Labels stored as a neural network's targets, as people 1, 2..."""
-    if array.ndim != 2 or array.dtype.kind in "US" or np.count_nonzero(array) != max(array.shape):
+    if array.ndim != 2 or array.dtype.kind in "USO" or np.count_nonzero(array) != max(array.shape):
         return array
     return array.argmax(axis=int(np.argmin(array.shape))) + 1

@@ -1,0 +1,179 @@
+"""The columns that paths give: one for each folder level and each field of the file name."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import combinations
+
+from facecore.data.read.files import IMAGE_SUFFIX, NUMBER, natural, shared_depth
+from facecore.data.read.table import USUAL, Column, one_spelling, side
+
+MARKS = " ._-()#,[]"
+WORD = re.compile(r"[ ._\-()#,\[\]]*[^ ._\-()#,\[\]]+")
+LETTERS_OR_DIGITS = re.compile(r"[ ._\-()#,\[\]]*(?:[0-9]+|[^0-9]+)")
+CAMERA = re.compile(r"(img|dsc|pxl|win_|photo|screenshot|whatsapp)[ _\dfn-]|\d{4}-\d\d-\d\d", re.I)
+COUNTER = re.compile(r"( - copy| copy)?[ ._#-]{0,3}(\(\d+\)|\d+|20\d\d-?\d\d-?\d\d\D.*)?$", re.I)
+LAST_WORD = re.compile(r"[ ._-](?=[^ ._\d-]+$)")
+NUMBER_THEN_WORD = re.compile(r"\d+[ ._-][^ ._\d-]+")
+SHOT = re.compile(
+    r"happy|sad|smil(e|ing)|neutral|normal|angry|surprised?|sleepy|wink|(no|sun)?glasses|hat|mask"
+    r"|dark|(left|right|center)?light|left|right|up|down|front(al)?|side|profile|(in|out)door"
+    r"|(session|day|batch|part)[ _-]?\d+|photos|images|pictures|faces|cropped",
+    re.I,
+)
+MOST_FIELDS = 8
+Path = tuple[str, ...]
+WHOLE_NAME = "the whole name"
+
+
+def describes_shots(values: Iterable[str]) -> bool:
+    """Whether these are mostly words such as "left" or "day2". Such images look alike too."""
+    words = set(values) - {""}
+    return 2 * sum(bool(SHOT.fullmatch(word)) for word in words) > len(words)
+
+
+def path_columns(files: list[str]) -> list[Column]:
+    paths = [tuple(file.split("/")[:-1]) for file in files]
+    root = shared_depth(paths)
+    paths = [path[root:] for path in paths]
+    homes, stems = _home_folders(paths), _stems(files)
+    in_folders = 2 * sum(map(bool, homes)) > len(files)
+    columns = _usual_names(stems, 0 if in_folders else USUAL)
+    names = [home[-1] if home else "" for home in homes]
+    if in_folders and len(set(names)) == len(set(homes)):  # Not ada/indoor with bob/indoor.
+        columns.insert(0, Column("the folder", names, USUAL, derived=True))
+    marks = {path: next(filter(side, path), "") for path in set(paths)}
+    marked = Column("the train and test folders", [marks[path] for path in paths])
+    fields: dict[str, list[str]] = {}
+    for depth in range(min(max(map(len, paths)), MOST_FIELDS)):
+        level = ["/" + "".join(path[depth : depth + 1]) for path in paths]
+        fields |= _fields(f"folder {depth + 1}", level)
+    fields |= _fields("file name", ["/" + stem for stem in stems])
+    return columns + ([] if marked.is_test is None else [marked]) + _spans(fields)
+
+
+def numbers(files: list[str]) -> dict[int, int]:
+    """The rows in order, each with its number: the file's own, if they are s1, s2 and so on."""
+    series = _series(_stems(files))
+    own = {row: int(parts[-2][-18:]) for row, parts in series.items()}
+    if own and len(set(own.values())) == len(own) and len(series[min(series)]) == 3:
+        return dict(sorted(own.items(), key=lambda item: item[1]))
+    order = sorted(range(len(files)), key=lambda row: natural(files[row]))
+    return {row: place for place, row in enumerate(order)}
+
+
+def _stems(files: list[str]) -> list[str]:
+    return [IMAGE_SUFFIX.sub("", file.rpartition("/")[2]) for file in files]
+
+
+def _fields(place: str, texts: list[str]) -> dict[str, list[str]]:
+    """The parts of a name that vary, each with the marks and the fixed text before it."""
+    distinct = list(dict.fromkeys(texts))
+    fields, fixed = [], ["/"] * len(distinct)
+    for word in _aligned([WORD.findall(text[1:]) for text in distinct]):
+        runs = [LETTERS_OR_DIGITS.findall(text) for text in word]
+        for field in zip(*runs) if len(set(map(len, runs))) == 1 else [word]:
+            fixed = [before + text for before, text in zip(fixed, field)]
+            if len({text.strip(MARKS).casefold() for text in field}) > 1:
+                fields.append(dict(zip(distinct, fixed)))
+                fixed = [""] * len(distinct)
+    names = [f"{place} part {i + 1}" for i in range(len(fields))] if fields[1:] else [place]
+    return {name: [field[text] for text in texts] for name, field in zip(names, fields)}
+
+
+def _aligned(names: list[list[str]]) -> list[tuple[str, ...]]:
+    """Words in columns. Short names get their gap where that leaves the least disorder."""
+    most = max(map(len, names))
+
+    def with_gap(after: int) -> list[tuple[str, ...]]:
+        cuts = [max(len(words) - after, 0) for words in names]
+        return list(
+            zip(*(w[:cut] + [""] * (most - len(w)) + w[cut:] for w, cut in zip(names, cuts)))
+        )
+
+    choices = map(with_gap, range(min(*map(len, names), MOST_FIELDS) or 1))
+    return min(choices, key=lambda columns: sum(map(_disorder, columns)))
+
+
+def _disorder(words: tuple[str, ...]) -> int:
+    """How many different words a column has, and how many numbers among words or the reverse."""
+    kinds = Counter(word[-1].isdigit() for word in words if word)
+    return len(set(words)) + min(kinds[True], kinds[False])
+
+
+def _spans(fields: dict[str, list[str]]) -> list[Column]:
+    """Each field, then each run of neighbours, since a name may take several: Ada K, m/12."""
+    names = list(fields)[:MOST_FIELDS]
+    columns = [Column(name, _joined([values])) for name, values in fields.items()]
+    is_split = [column.is_test is not None for column in columns]
+    for first, last in sorted(combinations(range(len(names)), 2), key=lambda s: s[1] - s[0]):
+        if not is_split[first] and not is_split[last]:
+            parts = [fields[names[i]] for i in range(first, last + 1) if not is_split[i]]
+            columns.append(Column(f"{names[first]} to {names[last]}", _joined(parts), derived=True))
+    return columns
+
+
+def _joined(fields: list[list[str]]) -> list[str]:
+    return one_spelling(["".join(parts).strip(MARKS + "/") for parts in zip(*fields)])
+
+
+def _home_folders(paths: list[Path]) -> list[Path]:
+    """The way to each file's topmost folder that holds images, by the parts that may be names."""
+    parts = {part for path in set(paths) for part in path}
+    no_names = {part for part in parts if SHOT.fullmatch(part)}
+    if "train" in map(side, parts):
+        no_names |= set(filter(side, parts))
+    named = [set(path) - no_names for path in set(paths) if set(path) - no_names]
+    no_names |= parts.intersection(*named)
+    ways = {path: tuple(part for part in path if part not in no_names) for path in set(paths)}
+    homes = set(ways.values()) - {()}
+
+    def home(way: Path) -> Path:
+        return next((way[:n] for n in range(len(way) + 1) if way[:n] in homes), ())
+
+    return [home(ways[path]) for path in paths]
+
+
+def _usual_names(stems: list[str], claim: int) -> list[Column]:
+    """The ways in which people mostly name their files. The likeliest, if any, has the claim."""
+    if 2 * sum(bool(CAMERA.match(stem)) for stem in stems) > len(stems):
+        return []
+    names = [COUNTER.sub("", stem, count=1) for stem in stems]
+    numbered = all(map(NUMBER_THEN_WORD.fullmatch, names))
+    if not numbered and (series := _series(stems)):
+        return [Column("the first number", _first_number(series, len(stems)), claim, derived=True)]
+    if not numbered and len(set(names)) == len(names) < 2 * sum(
+        map(bool, map(NUMBER.search, names))
+    ):
+        return []  # Serial numbers or hashes, not people.
+    words = [LAST_WORD.split(name) for name in names]
+    whole = Column(WHOLE_NAME, one_spelling(names), derived=True)
+    first = Column("the first word", one_spelling([parts[0] for parts in words]), derived=True)
+    last = Column("the last word", one_spelling([parts[-1] for parts in words]), derived=True)
+    lettered = all(len(word) == 1 for word in last.values) and 2 * last.count <= whole.count
+    if first.count < whole.count and (describes_shots(last.values) or lettered):
+        first.claim = claim
+    elif not numbered and not 1 < first.count <= whole.count / 2:
+        whole.claim = 0 if describes_shots(names) else claim
+    return [whole, first, last]
+
+
+def _series(stems: list[str]) -> dict[int, list[str]]:
+    """If nearly all names are the same text and then a number: those, split at their numbers."""
+    fields = [NUMBER.split(stem) for stem in stems]
+    start = Counter(parts[0].casefold() for parts in fields).most_common(1)[0][0]
+    series = {row: p for row, p in enumerate(fields) if p[0].casefold() == start and p[1:]}
+    strays_are_plain = all(len(p) == 1 for row, p in enumerate(fields) if row not in series)
+    return series if len(series) > (0.75 if strays_are_plain else 0.95) * len(stems) else {}
+
+
+def _first_number(series: dict[int, list[str]], rows: int) -> list[str]:
+    """Up to the first number that groups the files: s3 of s3_7, ORL_10 of ORL_10_1."""
+    start = 0
+    for end in range(2, min(map(len, series.values())), 2):
+        names = {row: "".join(parts[start:end]).strip(" ._-(") for row, parts in series.items()}
+        count = len(set(names.values()))
+        if 1 < count <= 0.75 * len(names) and not describes_shots(names.values()):
+            return [names.get(row, "") for row in range(rows)]
+        start = end if count > 1 else start
+    return [""] * rows

@@ -1,0 +1,96 @@
+"""The one form that every source takes: a row for each image, a column for each fact about it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from facecore.data.faceset import Skipped
+
+TRAIN_OR_TEST = re.compile(
+    r"(?<![a-z])(?:(?P<train>train|gallery)|(?P<test>test|probe|query)|(?P<val>val))"
+    r"(?:ing|id|idation|s)?(?:set|data|images|faces)?(?![a-z])"
+)
+PERSON_HEADING = re.compile(r"(label|person|subject|identity|class|name)s?([ _]?(id|name))?", re.I)
+USUAL, DECLARED = 1, 2
+
+
+@dataclass(eq=False)
+class Column:
+    """values: one for each row; "" where nothing is said.
+
+    claim: USUAL where such files mostly keep the person, DECLARED where they say so, or else 0.
+    listed: whether it was written down as data, in a list or a variable, and not cut from a name.
+    derived: whether it only restates other columns, and so is no attribute.
+    fault: why it cannot name the people, whoever asks.
+    """
+
+    name: str
+    values: list[str]
+    claim: int = 0
+    listed: bool = False
+    derived: bool = False
+    fault: str = ""
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """(rows,) a number for each value, in order of appearance; -1 for none."""
+        return pd.factorize(np.array([value or None for value in self.values], object))[0]
+
+    @cached_property
+    def count(self) -> int:
+        return int(self.groups.max()) + 1
+
+    @cached_property
+    def rows(self) -> list[int]:
+        return np.flatnonzero(self.groups >= 0).tolist()
+
+    @cached_property
+    def is_test(self) -> np.ndarray | None:
+        """(rows,) if the values say train and test. Validation is the test if nothing else is."""
+        sides = {value: side(value) for value in set(self.values)}
+        if side(self.name) and set(sides) in ({"0", "1"}, {"False", "True"}):
+            return (np.array(self.values) == max(sides)) != (side(self.name) == "train")
+        test = "test" if "test" in sides.values() else "val"
+        if not {"train", test} <= set(sides.values()):
+            return None
+        return np.array([sides[value] == test for value in self.values])
+
+
+@dataclass
+class Table:
+    """read: gives a row's image in mode L, no longer than so many pixels.
+
+    numbers: each row's place in a numbered series, where there is one; strays have none.
+    shape: the images' (height, width), if they are known to be cropped and of one size.
+    """
+
+    files: list[str]
+    read: Callable[[int, int], Image.Image]
+    columns: list[Column]
+    numbers: dict[int, int]
+    shape: tuple[int, int] | None = None
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def side(text: str) -> str:
+    """ "train", "test" or "val", as in train_images, X_test or trainY; otherwise ""."""
+    match = TRAIN_OR_TEST.search(
+        re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=^[XYxy])(?=t)", " ", text).lower()
+    )
+    return str(match.lastgroup) if match else ""
+
+
+def one_spelling(names: Sequence[str]) -> list[str]:
+    """Names that differ only in case or a final stop are one; the commonest spelling is kept."""
+    usual: dict[str, str] = {}
+    spelling = {
+        name: usual.setdefault(name.casefold().rstrip("."), name)
+        for name, _ in Counter(names).most_common()
+    }
+    return [spelling[name] for name in names]
