@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import sys
 import webbrowser
 from collections.abc import AsyncIterator, Sequence
@@ -18,6 +19,7 @@ from dashboard.batch import run_files
 from dashboard.runtime import server
 from dashboard.runtime.owner import Owner
 from facecore import FaceSet, InputError, Question, load_faces, load_plugin
+from facecore.data.read.options import ANSWERS
 
 HERE = Path(__file__).parent
 
@@ -54,17 +56,41 @@ def _with_inputs(parser: argparse.ArgumentParser, data: str) -> argparse.Argumen
     answers.add_argument("--images-per-person", type=int, metavar="N")
     answers.add_argument("--variable", metavar="NAME", help="the matrix that holds the images")
     answers.add_argument("--label-variable", metavar="NAME", help="what holds the people")
+    answers.add_argument(
+        "--split-variable", metavar="NAME", help="what says train or test, or none"
+    )
     answers.add_argument("--shape", type=int, nargs=2, metavar=("HEIGHT", "WIDTH"))
+    answers.add_argument("--crop", action=argparse.BooleanOptionalAction, help="cut the faces out")
+    answers.add_argument(
+        "--name-encoding", metavar="PAGE", help="of an archive's names, such as gbk"
+    )
+    answers.add_argument("--list-encoding", metavar="PAGE", help="of a list, such as cp1251")
     return parser
 
 
 def _load(args: argparse.Namespace) -> FaceSet:
-    names = ("images_per_person", "variable", "label_variable", "shape")
-    server.launch.loading = {name: getattr(args, name) for name in names}
+    given = {name: getattr(args, name) for name in ANSWERS}
+    server.launch.loading = {name: value for name, value in given.items() if value is not None}
     try:
-        return load_faces(args.data, **server.launch.loading)
+        progress = _show_progress if sys.stderr.isatty() else None
+        faces = load_faces(args.data, progress=progress, **server.launch.loading)
     except Question as question:
-        sys.exit(f"facelab: {question} Answer with --{question.parameter.replace('_', '-')}.")
+        flags = [_flag(question.parameter, option) for option in question.options[:25]]
+        sys.exit("\n  ".join([f"facelab: {question} Answer with one of:", *flags]))
+    print(f"Loaded {faces.name}: {len(faces):,} faces of {len(faces.people):,} people.")
+    return faces
+
+
+def _flag(parameter: str, answer: object) -> str:
+    name = parameter.replace("_", "-")
+    if isinstance(answer, bool):
+        return f"--{name}" if answer else f"--no-{name}"
+    words = answer if isinstance(answer, tuple) else [answer]
+    return shlex.join([f"--{name}", *map(str, words)])
+
+
+def _show_progress(done: int, total: int) -> None:
+    print(f"Reading {done:,} of {total:,}", end="\r" if done < total else "\n", file=sys.stderr)
 
 
 def _keep_gallery(args: argparse.Namespace) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from facecore.data.faceset import FaceSet
 from facecore.errors import InputError
-from facecore.parts import Part, like, param
+from facecore.parts import Part, Texts, like, param
 
 
 class People(Part, kind="people", label="People"):
@@ -57,6 +57,17 @@ class Split(Part):
     def optimistic(self) -> bool:
         """Whether a picture may be both trained and tested on."""
         return self.tests_training_images or self.keep_copies
+
+    def suits(self, faces: FaceSet) -> bool:
+        """Whether the set has what this split reads."""
+        return True
+
+    def uses(self, faces: FaceSet) -> np.ndarray:
+        """(n,) which faces take part at all."""
+        return faces.distinct | self.keep_copies
+
+    def in_words(self, faces: FaceSet) -> str:
+        return self.label
 
     def held_out(
         self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
@@ -167,12 +178,70 @@ class AllImages(FirstN, kind="all", label="Test on all images (optimistic)"):
 class Folders(Split, kind="folders", label="The set's train and test folders"):
     """The split that came with the set. People who are only in its test folder are strangers."""
 
+    def suits(self, faces: FaceSet) -> bool:
+        return faces.is_test is not None
+
     def held_out(
         self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
     ) -> list[np.ndarray]:
         if faces.is_test is None:
             raise InputError("This set has no train and test folders. Choose another split.")
         return [pool[faces.is_test[pool]]]
+
+
+class ByAttribute(Split, kind="attribute", label="By an attribute"):
+    """Trains on some values of an attribute, such as the light or the day, and tests on others.
+
+    A random split hides how a method fares under conditions that it never saw.
+    """
+
+    attribute: str = param("", "Attribute", "One of the things that the set's files say of a face.")
+    train_values: Texts = param((), "Train on", "The values that train. If none, the first.")
+    test_values: Texts = param((), "Test on", "The values that test. If none, all the others.")
+
+    def attribute_in(self, faces: FaceSet) -> str:
+        """Unless one is named, the attribute with the fewest values."""
+        return self.attribute or min(
+            faces.attributes, key=faces.attributes.nunique().get, default=""
+        )
+
+    def sides(self, faces: FaceSet) -> tuple[list[str], list[str]]:
+        """The values that train, and those that test."""
+        name = self.attribute_in(faces)
+        values = faces.values_of(name)
+        train = list(self.train_values) or values[:1]
+        test = list(self.test_values) or [value for value in values if value not in train]
+        if unknown := [value for value in train + test if value not in values]:
+            raise InputError(
+                f"No face has the {name} “{unknown[0]}”, only {', '.join(values[:20])}."
+            )
+        if both := [value for value in train if value in test]:
+            raise InputError(f"The {name} “{both[0]}” cannot be both trained and tested on.")
+        if not test:
+            raise InputError(f"Every {name} is trained on. Leave one to test on.")
+        return train, test
+
+    def suits(self, faces: FaceSet) -> bool:
+        name, named = self.attribute_in(faces), {*self.train_values, *self.test_values}
+        return name in faces.attributes and named <= set(faces.values_of(name))
+
+    def uses(self, faces: FaceSet) -> np.ndarray:
+        train, test = self.sides(faces)
+        return super().uses(faces) & self._among(faces, train + test)
+
+    def in_words(self, faces: FaceSet) -> str:
+        train, test = map(", ".join, self.sides(faces))
+        tested = test if self.test_values else "the rest"
+        return f"Trained on {self.attribute_in(faces)} {train}, tested on {tested}"
+
+    def held_out(
+        self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        _, test = self.sides(faces)
+        return [pool[self._among(faces, test)[pool]]]
+
+    def _among(self, faces: FaceSet, values: list[str]) -> np.ndarray:
+        return faces.attributes[self.attribute_in(faces)].isin(values).to_numpy()
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,7 +269,7 @@ def make_folds(faces: FaceSet, people: People, split: Split) -> list[Fold]:
             f"At least two people must be enrolled, but the set has {len(faces.people)} and "
             f"{people.strangers} are to be strangers. Use fewer strangers or more people."
         )
-    used = np.flatnonzero((faces.distinct | split.keep_copies) & (faces.person < total))
+    used = np.flatnonzero(split.uses(faces) & (faces.person < total))
     folds = []
     for draw in range(split.draws):
         rng = np.random.default_rng([getattr(split, "random_state", 0), draw])

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard.charts.comparison import accuracies
 from dashboard.export.report import comparison_blocks
 from dashboard.views.compare import comparison as views
-from dashboard.widgets import display, headline, jobs, pins
+from dashboard.widgets import breakdown, display, headline, jobs, pins
 from dashboard.widgets.controls import pick_several
 from dashboard.widgets.sidebar import sidebar
 from dashboard.widgets.tabs import tabs
@@ -52,6 +52,7 @@ panels = {
 }
 tabs(
     {label: partial(panel, results) for label, panel in panels.items()}
+    | breakdown.tab(results)
     | {"Grid": partial(views.grid, experiment)},
     "comparison",
 )

@@ -25,9 +25,12 @@ with st.expander("What can be loaded, and where to get Yale A and B"):
 - **A folder for each person**, at any depth, or **the person in each file's name**
   (`subject01.happy`, `s3_7.bmp`, `ada (2).JPG`). For files that are only numbered, you are asked
   how many show each person.
-- **`train` and `test` folders** become a ready-made split.
+- **`train` and `test` folders**, or `gallery` and `probe`, become a ready-made split.
 - **A list** of path and label (CSV, or OpenCV's `path;label`), together with its images.
-- **Matrices** with labels: `.mat`, `.npz`, or a pair of `.npy` files.
+- **Matrices**: `.mat` from MATLAB or Octave, `.npz`, a pair of `.npy` files, or a CSV with a row of
+  pixels for each face.
+- **Attributes**: whatever else the folders, names or list say, such as the day or the light, is
+  kept. You can split by it, and see the accuracy under each value.
 - JPEG, PNG, PGM, BMP, GIF, TIFF, WebP, AVIF and HEIC. Faces in larger photos are found and cut out.
 
 Yale's terms do not let us ship its faces. For research and teaching, get one of these, and load
@@ -65,7 +68,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             icon=":material/delete:",
             help="Frees its memory.",
         )
-    loading.crop_switch(sets[key])
+loading.corrections(sets[key])
 if key == "orl":
     st.caption(
         "The ORL Database of Faces: Olivetti Research Laboratory, Cambridge; Samaria and Harter, "

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard.export.report import experiment_blocks
 from dashboard.runtime import state
 from dashboard.views.experiment import committee, fusion, panels, rejection, verification
-from dashboard.widgets import display, headline, jobs, pins
+from dashboard.widgets import breakdown, display, headline, jobs, pins
 from dashboard.widgets.sidebar import sidebar
 from dashboard.widgets.tabs import tabs
 from dashboard.widgets.uploads import upload
@@ -67,4 +67,5 @@ if experiment.classifier.part.is_committee:
 opening = st.session_state.setdefault(
     "opening tab", "Rejection" if experiment.rejection.build().enabled else None
 )
-tabs({label: partial(view, result) for label, view in views.items()}, "view", opening)
+shown = {label: partial(view, result) for label, view in views.items()}
+tabs(shown | breakdown.tab({name: result}), "view", opening)

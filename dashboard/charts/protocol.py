@@ -37,7 +37,7 @@ def _strangers(result: Result) -> int:
 def _split(results: list[Result]) -> str:
     """For results with one kind of split."""
     each = _span(getattr(result.experiment.split, "train", 0) for result in results)
-    name = re.sub(r"\bN\b", each, results[0].experiment.split.part.label)
+    name = re.sub(r"\bN\b", each, results[0].experiment.split.build().in_words(results[0].faces))
     train = _span(result.trials[0].train for result in results)
     test = _span(int((~result.rounds[0]["stranger"]).sum()) for result in results)
     strangers = _span(int(result.rounds[0]["stranger"].sum()) for result in results)

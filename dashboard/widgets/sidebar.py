@@ -9,6 +9,7 @@ from dashboard.charts import cards
 from dashboard.runtime import compute, state
 from dashboard.text import plain
 from dashboard.widgets.controls import bound, control, select
+from dashboard.widgets.split import split_controls, suited
 from facecore import PRESETS, Experiment, FaceSet
 from facecore.exhibits import Pictures
 from facecore.experiment import SECTIONS, SEED, STAGES, TITLES
@@ -35,9 +36,8 @@ def current_faces() -> FaceSet:
 
 def use_set(key: str) -> None:
     experiment = compute.on_set(state.experiment(), key)
-    if experiment.split.kind == "folders" and compute.sets()[key].is_test is None:
-        experiment = experiment.changed({"split": "first"})
-    state.set_experiment(experiment)
+    is_awaited = key == state.experiment().data.id  # A link's own split is kept.
+    state.set_experiment(experiment if is_awaited else suited(experiment, compute.sets()[key]))
 
 
 def sidebar(method: bool = True) -> Experiment:
@@ -60,7 +60,7 @@ def _basics(experiment: Experiment, faces: FaceSet, method: bool) -> None:
     names = compute.set_names()
     about = "ORL has 40 people with 10 images each. Load others on the Data page."
     select("Data set", names, experiment.data.id, use_set, "data", about)
-    section(experiment, "split", faces)
+    split_controls(experiment, faces)
     if experiment.is_random or not method:
         commit = bound("seed", experiment.seed, lambda seed: state.change("seed", seed or 0))
         st.number_input(SEED.label, 0, 2**32 - 1, experiment.seed, help=SEED.help, **commit)
@@ -92,8 +92,6 @@ def section(experiment: Experiment, name: str, faces: FaceSet | None = None) -> 
     if len(SECTIONS[name]) > 1:
         kind = experiment.kind(name)
         options = dict(kind.param.choices or {})
-        if faces is not None and faces.is_test is None and kind.value != "folders":
-            options.pop("folders", None)
         select(
             kind.param.label,
             options,

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from facecore.data.limits import refusing
 from facecore.data.pixels import grey_range, to_grey
+from facecore.data.read.files import natural
 from facecore.errors import InputError
 
 
@@ -135,6 +137,16 @@ class FaceSet:
     @cached_property
     def _hashes(self) -> list[bytes]:
         return [hashlib.sha256(image.tobytes()).digest() for image in self.images]
+
+    def values_of(self, attribute: str) -> list[str]:
+        """An attribute's values, each once: numbers by size, and text with 2 before 10."""
+        if attribute not in self.attributes:
+            has = ", ".join(self.attributes) or "none"
+            raise InputError(f"This set has no attribute “{attribute[:40]}”. It has: {has}.")
+        values = sorted(set(self.attributes[attribute]) - {""}, key=natural)
+        with suppress(ValueError):
+            return sorted(values, key=float)
+        return values
 
     def caption(self, index: int) -> str:
         """A face's name for people to read, such as "s3, image 7"."""

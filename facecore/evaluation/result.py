@@ -229,6 +229,9 @@ class Result:
                 "Matched file": faces.files[records["match"]],
             }
         )
+        for name, values in faces.attributes.items():
+            is_taken = name in (*table, "Decided by", "Accepted")
+            table[f"{name} (attribute)" if is_taken else name] = values.to_numpy()[records["face"]]
         if members := self.experiment.classifier.part.member_labels:
             table["Decided by"] = np.where(records["referred"], members[1], members[0])
         rejection = self.experiment.rejection.build()

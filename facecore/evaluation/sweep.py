@@ -19,7 +19,9 @@ def axes(experiment: Experiment) -> dict[str, Setting]:
             continue
         if len(SECTIONS[section]) > 1:
             settings[section] = experiment.kind(section)
-        settings |= {setting.path: setting for setting in experiment.settings(section)}
+        for setting in experiment.settings(section):
+            if setting.param.choices or setting.type not in (str, tuple):  # Free text has no range.
+                settings[setting.path] = setting
     return settings
 
 

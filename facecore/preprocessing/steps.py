@@ -81,6 +81,12 @@ class Preprocessing(TransformerMixin, Stage, kind="steps", label="Preprocessing"
     tan_triggs: bool = param(
         False, "Normalise light (Tan-Triggs)", "Removes shading and keeps edges. For harsh light."
     )
+    normalise_first: bool = param(
+        False,
+        "Normalise before resizing",
+        "Applies Tan-Triggs at 112 × 128, the size that its filters were made for.",
+        when=("tan_triggs", (True,)),
+    )
     mirror: bool = param(
         False, "Train on mirror images too", "Adds each training face again, flipped left to right."
     )
@@ -120,7 +126,11 @@ class Preprocessing(TransformerMixin, Stage, kind="steps", label="Preprocessing"
 
     def _steps(self, original: tuple[int, ...]) -> Iterator[Step]:
         height, width = self.shape(original)
-        if (height, width) != original:
+        normalised = Step("Tan-Triggs", r"I' = \tanh\big(c\,(G_1 - G_2) * I^{0.2}\big)", tan_triggs)
+        if self.normalise_first:
+            yield Step("Resized to 112 × 128", "", partial(resize, width=112, height=128))
+            yield normalised
+        if self.normalise_first or (height, width) != original:
             shrink = partial(resize, width=width, height=height)
             yield Step(f"Resized to {width} × {height}", "", shrink)
         if self.equalise:
@@ -131,8 +141,8 @@ class Preprocessing(TransformerMixin, Stage, kind="steps", label="Preprocessing"
         if self.gamma != 1:
             table = to_grey_levels(255 * np.linspace(0, 1, 256) ** self.gamma)
             yield Step(f"Gamma {self.gamma:g}", r"I' = 255\,(I/255)^\gamma", table.take)
-        if self.tan_triggs:
-            yield Step("Tan-Triggs", r"I' = \tanh\big(c\,(G_1 - G_2) * I^{0.2}\big)", tan_triggs)
+        if self.tan_triggs and not self.normalise_first:
+            yield normalised
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
         steps = list(self._steps(case.face.shape))

@@ -8,47 +8,19 @@ from facecore import Question, load_faces
 from tests.data.helpers import encoded, mat, npz
 
 PEOPLE = [
-    lambda i: f"s{i + 1}",
-    lambda i: f"{i + 1:03}",
-    lambda i: f"1{'abcdefghijkl'[i]}",
-    lambda i: ["ada", "bob", "cy", "dee", "eve", "fay", "gus", "hal", "ivy", "jo", "kit", "lee"][i],
-    lambda i: [
-        "Ada K",
-        "Ada M",
-        "Bo T",
-        "Cy",
-        "Di van Dam",
-        "Ed O",
-        "Flo P",
-        "Gus R",
-        "Hal S",
-        "Io U",
-        "Jo V",
-        "Kit W",
-    ][i],
-    lambda i: [
-        "an2i",
-        "at33",
-        "boland",
-        "ch4f",
-        "cheyer",
-        "kk49",
-        "m1",
-        "night",
-        "saa",
-        "sz24",
-        "tammo",
-        "z9",
-    ][i],
+    ",".join(f"s{i}" for i in range(1, 13)),
+    ",".join(f"{i:03}" for i in range(1, 13)),
+    ",".join(f"1{letter}" for letter in "abcdefghijkl"),
+    "ada,bob,cy,dee,eve,fay,gus,hal,ivy,jo,kit,lee",
+    "Ada K,Ada M,Bo T,Cy,Di van Dam,Ed O,Flo P,Gus R,Hal S,Io U,Jo V,Kit W",
+    "an2i,at33,boland,ch4f,cheyer,kk49,m1,night,saa,sz24,tammo,z9",
 ]
 OTHERS = [
-    lambda i: str(i + 1),
-    lambda i: f"take{i + 1:02}",
-    lambda i: "abcdefghij"[i],
-    lambda i: ["left", "right", "up", "down", "happy", "sad", "wink", "hat", "mask", "dark"][i],
-    lambda i: ["uno", "dos", "tres", "cuatro", "cinco", "seis", "siete", "ocho", "nueve", "diez"][
-        i
-    ],
+    "1,2,3,4,5,6",
+    ",".join(f"take{i:02}" for i in range(1, 7)),
+    "a,b,c,d,e,f",
+    "left,right,up,down,happy,sad",
+    "uno,dos,tres,cuatro,cinco,seis",
 ]
 
 
@@ -74,7 +46,7 @@ def as_files(rng, faces):
     files, rows = {}, [["file", *headings[listed]]]
     serials = rng.permutation(np.prod(faces.shape[:3]))
     for serial, index in zip(serials, product(*map(range, faces.shape[:3]))):
-        words = [spell[i](index[i]) for i in range(3)]
+        words = [spell[i].split(",")[index[i]] for i in range(3)]
         name = start + [words[i] for i in order if places[i] == "name"]
         name += [f"{serial:04}"] if listed or not name else []
         path = [words[i] for i in order if places[i] == "folder"] + [mark.join(name) + ".pgm"]

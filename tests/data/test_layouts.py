@@ -72,7 +72,7 @@ def test_folders_that_could_be_people_at_two_levels_are_not_guessed():
     files = tiles([f"{a}/{b}/{n}.png" for a in ("ada", "bob") for b in "xy" for n in "12"])
     with pytest.raises(Question) as asked:
         load_faces(files)
-    assert asked.value.options[:2] == ("folder 1", "folder 2")
+    assert {"folder 1", "folder 2"} <= set(asked.value.options)
     assert load_faces(files, label_variable="folder 1").people.tolist() == ["ada", "bob"]
 
 

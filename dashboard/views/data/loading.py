@@ -6,20 +6,23 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.runtime import compute, state
+from dashboard.runtime import compute, server, state
 from dashboard.runtime.visitor import visitor
 from dashboard.text import plain
-from dashboard.widgets.controls import bound
+from dashboard.views.data import questions
 from dashboard.widgets.sidebar import use_set
 from dashboard.widgets.uploads import upload
 from facecore import FaceSet, InputError, Question, load_faces
+from facecore.splits import Folders
 
-QUESTIONS = {
-    "images_per_person": "Images per person",
-    "variable": "The images are in",
-    "label_variable": "The people are in",
-    "shape": "Image size",
+SET_ASIDE = {
+    "variable": ("shape", "label_variable", "images_per_person", "split_variable"),
+    "label_variable": ("images_per_person",),
+    "images_per_person": ("label_variable",),
+    "name_encoding": ("label_variable",),
+    "list_encoding": ("label_variable", "split_variable"),
 }
+"""The earlier answers that a new answer makes void."""
 
 
 class Reading:
@@ -28,9 +31,14 @@ class Reading:
     def __init__(self, answers: dict[str, Any]) -> None:
         own = visitor()
         self.answers, self.done, self.total, self.stopped = answers, 0, 1, False
+        self.visitor = own
         limits: dict[str, Any] = {"max_bytes": own.room(), "max_pixels": own.limits.pixels}
-        work = partial(load_faces, own.uploads["set"], progress=self._note, **limits, **answers)
-        self.future = compute.submit(work, "sets")
+        limits["workers"] = None if server.is_owner() else 1
+        self.future = compute.submit(partial(self._read, own.uploads["set"], limits), "sets")
+
+    def _read(self, files: dict[str, bytes], limits: dict[str, Any]) -> FaceSet:
+        self._note(0, 1)
+        return load_faces(files, progress=self._note, **limits, **self.answers)
 
     def _note(self, done: int, total: int) -> None:
         if self.stopped:
@@ -57,14 +65,28 @@ def _arrived(_: object) -> None:
 
 
 def _answer(parameter: str, value: Any) -> None:
-    _start(st.session_state.answers | {parameter: value})
+    void = SET_ASIDE.get(parameter, ())
+    answers = {name: old for name, old in st.session_state.answers.items() if name not in void}
+    _start(answers | {parameter: value})
+
+
+def _give_up() -> None:
+    """Go back to the set that these files gave before, if any; otherwise free them."""
+    _stop()
+    latest = st.session_state.get("latest")
+    st.session_state.update(answers=visitor().loading.get(latest or "", {}), problem=None)
+    if latest is None:
+        visitor().uploads.pop("set", None)
 
 
 def remove(key: str) -> None:
     """Free a set, with the files that it came from."""
     if key == st.session_state.get("latest"):
-        visitor().uploads.pop("set", None)
+        st.session_state.latest = None
+        _give_up()
     _forget(key)
+    if state.experiment().data.id == key:
+        use_set("orl")
 
 
 def _forget(key: str) -> None:
@@ -72,15 +94,13 @@ def _forget(key: str) -> None:
     visitor().forget(key)
     for name in [name for name in st.session_state if str(name).startswith("outcomes:")]:
         del st.session_state[name]
-    if state.experiment().data.id == key:
-        use_set("orl")
 
 
 def loader() -> None:
     left, right = st.columns(2)
     with left:
         about = (
-            "A zip, a .mat or .npz matrix, a pair of .npy files, or images with or without a list."
+            "A zip or tar; a .mat, .npz, .npy or CSV of pixels; or images, with or without a list."
         )
         upload(
             st.file_uploader,
@@ -106,17 +126,19 @@ def loader() -> None:
             _await(st.session_state.reading)
     problem = st.session_state.get("problem")
     if isinstance(problem, Question):
-        _ask(problem)
+        questions.ask(problem, _answer, _give_up)
     elif problem:
         st.error(plain(problem), icon=":material/error:")
-        if st.session_state.answers:
-            st.button("Answer again", on_click=_arrived, args=[None], help="Forgets your answers.")
+        if "set" in visitor().uploads and st.session_state.latest is None:
+            with st.container(horizontal=True):
+                st.button("Answer again", on_click=_start, args=[{}], help="Forgets your answers.")
+                st.button("Cancel", on_click=_give_up, help="Gives up on these files.")
 
 
 def _await(reading: Reading) -> None:
     line = st.container(horizontal=True, vertical_alignment="bottom")
     own, bar = visitor(), line.progress(0, "Reading…")
-    line.button("Stop", on_click=_stop, help="Gives up on these files.")
+    line.button("Stop", on_click=_give_up, help="Gives up on these files.")
 
     def show() -> None:
         if reading.done:
@@ -127,64 +149,52 @@ def _await(reading: Reading) -> None:
     try:
         faces = compute.waited(reading.future, show)
         own.check_room(faces.images.nbytes)
+    except CancelledError:  # The connection was lost for a while, and is back.
+        _start(reading.answers)
     except InputError as error:
-        st.session_state.problem = error.with_traceback(None)
-        _stop()
-        st.rerun()
-    _stop()
-    if st.session_state.latest not in (None, faces.digest):
-        _forget(st.session_state.latest)
-    own.sets[faces.digest], own.loading[faces.digest] = faces, reading.answers
-    st.session_state.latest = faces.digest
-    _adopt(faces)
+        _refused(error, reading)
+    else:
+        _keep(faces, reading.answers)
     st.rerun()
 
 
-def _adopt(faces: FaceSet) -> None:
+def _refused(error: InputError, reading: Reading) -> None:
+    if isinstance(error, Question) or (reading.answers and st.session_state.latest is None):
+        _stop()
+    else:
+        _give_up()
+    # A traceback's frames would keep the files alive, uncounted.
+    error.__traceback__ = error.__cause__ = error.__context__ = None
+    st.session_state.problem = error
+
+
+def _keep(faces: FaceSet, answers: dict[str, Any]) -> None:
     """Make a new set the experiment's, with a split that suits it; a link's own split is kept."""
-    awaited = state.experiment().data.id == faces.digest
+    own, earlier = visitor(), st.session_state.latest
+    is_awaited = state.experiment().data.id == faces.digest
+    _forget(faces.digest)  # The same faces may have come with other attributes.
+    own.sets[faces.digest], own.loading[faces.digest] = faces, answers
     use_set(faces.digest)
-    if awaited:
-        return
-    ready_made = faces.is_test is not None and set(faces.person[faces.is_test]) & set(
-        faces.person[~faces.is_test]
-    )
-    state.change("people.count", None)
-    state.change("people.strangers", 0)
-    if ready_made:
-        state.change("split", "folders")
-    elif getattr(state.experiment().split, "train", 0) >= faces.number.max():
-        state.change("split.train", max(1, int(faces.number.max()) // 2))
+    if not is_awaited:
+        state.change("people.count", None)
+        state.change("people.strangers", 0)
+        if _has_ready_split(faces):
+            state.change("split", Folders.kind)
+    if earlier not in (None, faces.digest):
+        _forget(earlier)
+    st.session_state.latest = faces.digest
+    _stop()
 
 
-def _ask(question: Question) -> None:
-    with st.form("question"):
-        st.markdown(f":material/help: {plain(question)}")
-        label, likely = QUESTIONS[question.parameter], question.options
-        value: Any
-        if question.parameter == "images_per_person":
-            value = st.number_input(
-                label,
-                1,
-                100_000,
-                likely[0] if likely else 10,
-                help="How many in a row show one person.",
-            )
-        elif likely:
-            show = (
-                (lambda s: f"{s[1]} wide × {s[0]} high") if question.parameter == "shape" else str
-            )
-            value = st.selectbox(label, likely, format_func=show, help="The likeliest is first.")
-        else:
-            value = None
-        if st.form_submit_button("Load", type="primary", help="Reads the files that way."):
-            _answer(question.parameter, value)
-            st.rerun()
+def _has_ready_split(faces: FaceSet) -> bool:
+    """Whether it came with a test part that shows some of the training part's people."""
+    if faces.is_test is None:
+        return False
+    return bool(set(faces.person[faces.is_test]) & set(faces.person[~faces.is_test]))
 
 
-def crop_switch(faces: FaceSet) -> None:
+def corrections(faces: FaceSet) -> None:
     """For the set whose files are still at hand."""
     if st.session_state.get("latest") == faces.digest and "set" in visitor().uploads:
-        about = "On for photos in which the face is only a part. Reads the files again."
-        commit = bound("crop", faces.cropped, partial(_answer, "crop"))
-        st.toggle("Find and crop the faces", faces.cropped, help=about, **commit)
+        st.caption("How your files were read. If the people below are wrong, change it here.")
+        questions.corrections(faces, _answer)

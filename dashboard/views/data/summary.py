@@ -26,7 +26,7 @@ def summary(faces: FaceSet) -> None:
             ("Images", f"{len(faces):,}", "Faces that were read."),
             (
                 "Images each",
-                f"{each.min()}" + f"-{each.max()}" * bool(np.ptp(each)),
+                f"{each.min()}-{each.max()}" if np.ptp(each) else each.min(),
                 "The fewest and the most.",
             ),
             (
@@ -46,6 +46,8 @@ def summary(faces: FaceSet) -> None:
         "Contact sheet": partial(_contact_sheet, faces),
         "People": partial(_people, faces, each),
     }
+    if not faces.attributes.columns.empty:
+        panels["Attributes"] = partial(_attributes, faces)
     if len(copies):
         twins = pd.DataFrame(
             {"Copy": faces.files[copies], "Same as": faces.files[faces.original[copies]]}
@@ -59,7 +61,7 @@ def summary(faces: FaceSet) -> None:
 
 
 def _notes(faces: FaceSet, each: np.ndarray, copies: int) -> list[str]:
-    notes = ["The faces were found in larger photos, and cut out."] * faces.cropped
+    notes = ["The faces were found in larger photos, and cut out."] if faces.cropped else []
     if copies:
         notes.append(
             f"{counted(copies, 'image is a copy', 'images are copies')} of another, pixel for "
@@ -73,10 +75,12 @@ def _notes(faces: FaceSet, each: np.ndarray, copies: int) -> list[str]:
     if faces.is_test is not None:
         strangers = len(np.setdiff1d(faces.person, faces.person[~faces.is_test]))
         notes.append(
-            "The set's train and test folders are on offer as a split. "
-            f"{counted(strangers, 'person is', 'people are')} only in the test folder, and count "
-            "as strangers there."
+            f"The set came split, with {faces.is_test.sum():,} images for testing. "
+            "That is on offer under Split."
         )
+        if strangers:
+            who = counted(strangers, "person is", "people are")
+            notes.append(f"{who} only among the test images. There, they count as strangers.")
     return notes
 
 
@@ -100,3 +104,17 @@ def _contact_sheet(faces: FaceSet) -> None:
 
 def _people(faces: FaceSet, each: np.ndarray) -> None:
     display.table(pd.DataFrame({"Person": faces.people, "Images": each}), "People")
+
+
+def _attributes(faces: FaceSet) -> None:
+    st.caption(
+        "What else the files say of each face; nothing is inferred from the face itself. Split by "
+        "one to test under conditions that training never showed."
+    )
+    values = {name: faces.values_of(name) for name in faces.attributes}
+    table = {
+        "Attribute": list(values),
+        "Different values": [len(some) for some in values.values()],
+        "The first of them": [", ".join(some[:12]) for some in values.values()],
+    }
+    display.table(pd.DataFrame(table), "Attributes")

@@ -53,7 +53,7 @@ class Framing:
     def faces(self, rows: list[int]) -> Generator[np.ndarray | str, None, None]:
         """Each row's face, or why it has none. Searching photos takes all the workers."""
         with ThreadPoolExecutor(self.options.workers) as pool:
-            work = pool.map if self.crop and self.options.workers > 1 else map
+            work = pool.map if self.crop and len(rows) > SAMPLE else map
             try:
                 for row, face in zip(rows, work(self._face, rows)):
                     if row not in self._faces:

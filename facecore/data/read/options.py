@@ -9,6 +9,16 @@ from facecore.errors import Example, Question
 
 Shape = tuple[int, int]
 Progress = Callable[[int, int], object]
+ANSWERS = (
+    "images_per_person",
+    "variable",
+    "label_variable",
+    "split_variable",
+    "shape",
+    "crop",
+    "name_encoding",
+    "list_encoding",
+)
 
 
 @dataclass

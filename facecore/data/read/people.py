@@ -45,7 +45,7 @@ def choose_people(table: Table, rows: list[int], look: Look, options: Options) -
         column = columns.get(name) or _runs(table, _run_lengths(table, look)[0])
         return _example(column, look)
 
-    question = f"What says who each image shows: {', '.join(offered)}?"
+    question = "The files can be read in more than one way. What says who each image shows?"
     chosen = options.choose("label_variable", offered, clear, question, example)
     if chosen == IN_ORDER:
         return _choose_runs(table, look, options)
