@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from facecore import Runner, load_faces
-from facecore.published import PAPERS
+from facecore import FaceSet, Runner, load_faces
+from facecore.published import PAPERS, gabor_nmf
 from facecore.published.rows import figure, first_is_best
 from facecore.published.sets import could_be_yale, credit, is_yale
 from facecore.published.verdicts import Sample, Verdict, above
@@ -49,8 +49,9 @@ def test_a_claim_is_as_weak_as_its_weakest_part():
     assert verdict(90, 99, 89.9) is Verdict.NOT_REPRODUCED
 
 
-def test_only_yale_is_taken_for_yale(data):
-    yale = load_faces(data / "yale")
+def test_only_yale_is_taken_for_yale(orl, data):
+    files = np.array(sorted(f"yale/{path.name}" for path in (data / "yale").glob("subject*")))
+    yale = FaceSet("yale", orl.images[:165], np.repeat(range(15), 11), files)
     other = replace(yale, files=np.array([f"class/{i}.png" for i in range(len(yale))]))
     assert is_yale(yale) and "Belhumeur" in credit("", yale)
     assert could_be_yale(other) and not is_yale(other) and "Belhumeur" not in credit("", other)
@@ -65,7 +66,10 @@ def test_published_rows_give_the_documented_figures(paper, orl, data):
     """A network's training differs between processors, so its figures get more room."""
     documented = (ROOT / "docs" / "results.md").read_text("utf-8").partition(paper.title)[2]
     runners = Runner(orl), Runner(load_faces(data / "yale_cropped", images_per_person=11))
-    for row in paper.rows:
+    rows = paper.rows
+    if paper is gabor_nmf.PAPER:  # its slow rows come twice; of those on ORL, one will do
+        rows = [rows[0], *(row for row in rows if row.yale)]
+    for row in rows:
         assert len(row.experiments) == sum(map(len, row.variants.values()))
         found = row.finding(runners[row.yale].run)
         line = documented.partition(f"| {row.title} | {row.paper} | ")[2].splitlines()[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from math import ceil
 from typing import Any
 from urllib.parse import urlencode
 from uuid import uuid4
@@ -108,7 +109,7 @@ def paged(
     items: Sequence[Any] | np.ndarray, key: str, size: int, draw: Callable[[Any], str]
 ) -> None:
     """HTML for one page of the items, with a pager where there are more."""
-    place, pages = st.container(), -(-len(items) // size)
+    place, pages = st.container(), ceil(len(items) / size)
     page = st.pagination(pages, key=f"{key}:{pages}") if pages > 1 else 1
     place.html(draw(items[(page - 1) * size : page * size]))
 
