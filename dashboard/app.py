@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard.charts.cards import STYLE
 from dashboard.runtime import edits, server, state
+from dashboard.runtime.visitor import visitor
 
 PAGES = {
     "experiment": ("Experiment", "science", "Run one method and see what it gets wrong."),
@@ -30,6 +31,7 @@ page = st.navigation(
 )
 st.set_page_config(page_title=f"{page.title} · Face Lab")
 st.html(STYLE)
+visitor()  # from now on, this session ends by the clock
 edits.apply()
 state.follow_address(page.url_path)
 page.run()

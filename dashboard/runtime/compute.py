@@ -42,7 +42,7 @@ def set_names() -> dict[str, str]:
     """A label of its own for each set."""
     names: dict[str, str] = {}
     for key, faces in sets().items():
-        names[key] = faces.name + f" ({key[:4]})" * (faces.name in names.values())
+        names[key] = f"{faces.name} ({key[:4]})" if faces.name in names.values() else faces.name
     return names
 
 
@@ -85,10 +85,13 @@ def submit(work: Callable[[], T], queue: str) -> Future[T]:
 
 
 def waited(future: Future[T], waiting: Callable[[], None] = lambda: None) -> T:
-    while not wait([future], 0.2).done:
-        st.session_state.get("visitor")  # where Streamlit stops a run that is out of date
+    """A run that is out of date never gets the result, so it cannot act beside its successor."""
+    while True:
+        finished = wait([future], 0.2).done
+        st.session_state.get("visitor")  # where Streamlit stops such a run
+        if finished:
+            return future.result()
         waiting()
-    return future.result()
 
 
 def queued(work: Callable[[], T], queue: str) -> T:

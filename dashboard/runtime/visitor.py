@@ -1,15 +1,17 @@
 """What a visitor brought, and all that derives from it. None of it reaches a shared cache."""
 
 import threading
+from collections.abc import Iterable
 from typing import Any
 from weakref import WeakSet
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from dashboard.runtime import server
+from dashboard.runtime import server, sessions
 from facecore import FaceSet, InputError
 from facecore.evaluation.cache import Cache, size_of
+
+BLIP = 5  # seconds for which a connection may drop without work being given up
 
 _everyone: WeakSet["Visitor"] = WeakSet()
 _lock = threading.Lock()
@@ -18,8 +20,8 @@ _lock = threading.Lock()
 class Visitor:
     """Lives in one session's state, and goes when the session does."""
 
-    def __init__(self, limits: server.Limits) -> None:
-        self.limits = limits
+    def __init__(self, limits: server.Limits, session: sessions.Session | None = None) -> None:
+        self.limits, self._session = limits, session
         self.sets: dict[str, FaceSet] = {}
         self.loading: dict[str, dict[str, Any]] = {}  # the options that each set was read with
         self.uploads: dict[str, dict[str, bytes]] = {}
@@ -27,8 +29,14 @@ class Visitor:
         self.work, self.verdicts = Cache(limits.visitor_cache), Cache(limits.results)
 
     @property
+    def gone(self) -> bool:
+        """Whether their tab has been closed. Any thread may ask."""
+        return self._session is not None and self._session.seconds_away() > BLIP
+
+    @property
     def brought(self) -> int:
-        files = sum(len(data) for upload in list(self.uploads.values()) for data in upload.values())
+        uploads = list(self.uploads.values())
+        files = sum(len(data) for upload in uploads for data in list(upload.values()))
         return files + size_of([s.images for s in list(self.sets.values())]) + self.gallery_bytes
 
     def room(self) -> int:
@@ -51,21 +59,17 @@ class Visitor:
         self.work.clear()
         self.verdicts.clear()
 
-    def take(self, purpose: str, widget: str) -> dict[str, bytes]:
-        """Move an upload widget's files here, by name, in place of the last for that purpose."""
-        value, context = st.session_state.get(widget) or [], get_script_run_ctx()
-        files = value if isinstance(value, list) else [value]
-        for file in files:  # or Streamlit would keep them, uncounted, until the session ends
-            if context:
-                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-        self.uploads.pop(purpose, None)
-        self.check_room(sum(file.size for file in files))
-        taken: dict[str, bytes] = {}
-        for file in files:
-            if taken.setdefault(file.name, data := file.getvalue()) != data:
-                taken[f"copy {len(taken)} of {file.name}"] = data
-        self.uploads[purpose] = taken
-        return taken
+    def keep(self, purpose: str, files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
+        """Add named files to those kept for a purpose: all of them, or none if there is no room."""
+        files = list(files)
+        self.check_room(sum(len(data) for _, data in files))
+        kept = self.uploads.setdefault(purpose, {})
+        for name, data in files:
+            label, copies = name, 1
+            while kept.setdefault(label, data) != data:  # phones give every photo the same name
+                copies = max(copies + 1, len(kept))
+                label = f"copy {copies} of {name}"
+        return kept
 
 
 def trim_caches(most: int) -> None:
@@ -78,7 +82,8 @@ def trim_caches(most: int) -> None:
 
 def visitor() -> Visitor:
     if "visitor" not in st.session_state:
-        st.session_state.visitor = Visitor(server.limits())
+        new = Visitor(server.limits(), sessions.watch())
         with _lock:
-            _everyone.add(st.session_state.visitor)
+            _everyone.add(new)
+        st.session_state.visitor = new
     return st.session_state.visitor

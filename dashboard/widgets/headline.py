@@ -6,6 +6,7 @@ from dashboard.charts import cards
 from dashboard.charts.protocol import protocol as protocol_steps
 from dashboard.text import counted, duration
 from dashboard.widgets import display
+from dashboard.widgets.stages import stages
 from facecore import PRESETS, Experiment, Result
 from facecore.presets import describe, preset_of
 from facecore.rounding import percent
@@ -15,6 +16,7 @@ def title(experiment: Experiment, lead: str = "") -> None:
     name = preset_of(experiment)
     st.title(lead + (PRESETS[name].label if name else "Your own mix"), anchor=False)
     st.markdown(PRESETS[name].about if name else describe(experiment))
+    stages(experiment)
 
 
 def protocol(*results: Result) -> None:

@@ -4,11 +4,14 @@ from functools import partial
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.charts import cards
 from dashboard.runtime import compute, state
+from dashboard.runtime.edits import bound
 from dashboard.text import plain
-from dashboard.widgets.controls import bound, control, select
+from dashboard.widgets import stages
+from dashboard.widgets.controls import control, select
 from dashboard.widgets.split import split_controls, suited
 from facecore import PRESETS, Experiment, FaceSet
 from facecore.exhibits import Pictures
@@ -44,19 +47,31 @@ def sidebar(method: bool = True) -> Experiment:
     """Draw the controls; without `method`, only those for the data and the test."""
     experiment, faces = state.experiment(), current_faces()
     with st.sidebar:
+        if method:
+            _preset(experiment)
+            with st.container(gap="xsmall"):
+                for stage in STAGES:
+                    with _fold(experiment, stage):
+                        section(experiment, stage, faces)
         with st.container():  # so that the folds below stay open when a control comes or goes
             _basics(experiment, faces, method)
-        for name in ("people", *STAGES * method, "corruption"):
-            with st.expander("People and strangers" if name == "people" else TITLES[name]):
-                section(experiment, name, faces)
-                if name == "corruption" and not experiment.corruption.part.does_nothing:
+        with st.container(gap="xsmall"):
+            with st.expander("People and strangers"):
+                section(experiment, "people", faces)
+            with _fold(experiment, "corruption"):
+                section(experiment, "corruption", faces)
+                if not experiment.corruption.part.does_nothing:
                     _preview(experiment, faces)
     return experiment
 
 
+def _fold(experiment: Experiment, name: str) -> DeltaGenerator:
+    """Its label says what is chosen inside."""
+    label = f"{TITLES[name]}: **{plain(stages.chosen(experiment, name))}**"
+    return st.expander(label, key=f"fold:{name}")
+
+
 def _basics(experiment: Experiment, faces: FaceSet, method: bool) -> None:
-    if method:
-        _preset(experiment)
     names = compute.set_names()
     about = "ORL has 40 people with 10 images each. Load others on the Data page."
     select("Data set", names, experiment.data.id, use_set, "data", about)

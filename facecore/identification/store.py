@@ -2,7 +2,8 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -10,30 +11,78 @@ from filelock import FileLock
 
 from facecore.errors import InputError
 from facecore.identification.gallery import Gallery
+from facecore.identification.gallery_file import Photo, clean_name
 
 Edit = Callable[[Gallery], object]
 
+LEFTOVERS = ".saving-*"  # what a process that is killed while saving leaves behind
+
 
 class Store:
-    """A gallery in memory, at first the ORL people. An edit happens whole or not at all."""
+    """A gallery in memory, at first the ORL people. An edit happens whole or not at all.
+
+    deleted: photos that can still be brought back, by id. They are never saved.
+    """
 
     def __init__(self) -> None:
         self._gallery = Gallery(with_orl=True)
+        self.deleted: dict[str, Photo] = {}
+        self._order: list[str] = []
 
     def read(self) -> Gallery:
         return self._gallery
 
-    def edit(self, change: Edit) -> None:
-        self._gallery = self._changed(change)
+    def edit(self, change: Edit) -> bool:
+        """Whether that changed anything."""
+        with self._locked():
+            current = self.read()
+            draft = Gallery(current.photos.values(), current.with_orl)
+            change(draft)
+            if changed := draft.digest != current.digest:
+                self._write(draft)
+        return changed
 
-    def erase(self) -> None:
-        self._gallery = Gallery(with_orl=True)
+    def listing(self) -> list[Photo]:
+        """The enrolled photos, with the deleted ones where they were."""
+        photos = self.deleted | self.read().photos
+        return [photos[key] for key in dict.fromkeys([*self._order, *photos]) if key in photos]
 
-    def _changed(self, change: Edit) -> Gallery:
-        current = self.read()
-        draft = Gallery(current.photos.values(), current.with_orl)
-        change(draft)
-        return draft
+    def delete(self, photos: list[Photo]) -> bool:
+        def remove(gallery: Gallery) -> None:
+            for photo in photos:
+                gallery.photos.pop(photo.id, None)
+
+        self._order = [photo.id for photo in self.listing()]
+        changed = self.edit(remove)
+        self.deleted |= {photo.id: photo for photo in photos}
+        return changed
+
+    def bring_back(self, photos: list[Photo]) -> bool:
+        changed = self.edit(lambda gallery: gallery.add(photos))
+        for photo in photos:
+            self.deleted.pop(photo.id, None)
+        return changed
+
+    def rename(self, old: str, new: str, merge: bool = False) -> bool:
+        """Deleted photos follow, or bringing one back would make one person two."""
+        before = self.listing()
+        changed = self.edit(lambda gallery: gallery.rename(old, new, merge))
+        after = [replace(p, name=clean_name(new)) if p.name == old else p for p in before]
+        self.deleted = {b.id: b for a, b in zip(before, after) if a.id in self.deleted}
+        self._order = [photo.id for photo in after]
+        return changed
+
+    def erase(self) -> bool:
+        """Whether there was anything to erase."""
+        anything = bool(self._gallery.photos or self.deleted or not self._gallery.with_orl)
+        self._gallery, self.deleted = Gallery(with_orl=True), {}
+        return anything
+
+    def _write(self, gallery: Gallery) -> None:
+        self._gallery = gallery
+
+    def _locked(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
 
 class FolderStore(Store):
@@ -46,6 +95,9 @@ class FolderStore(Store):
         super().__init__()
         self.path = folder / "gallery.zip"
         self._stamp: tuple[int, ...] | None = None
+        if any(folder.glob(LEFTOVERS)):
+            with suppress(InputError), self._locked():
+                pass  # taking the lock clears them
 
     def read(self) -> Gallery:
         if (stamp := self._stamp_now()) != self._stamp:
@@ -53,27 +105,27 @@ class FolderStore(Store):
             self._stamp = stamp
         return self._gallery
 
-    def edit(self, change: Edit) -> None:
-        with self._locked():
-            draft = self._changed(change)
-            draft.save(self.path)
-            self._gallery, self._stamp = draft, self._stamp_now()
+    def _write(self, gallery: Gallery) -> None:
+        gallery.save(self.path)
+        self._gallery, self._stamp = gallery, self._stamp_now()
 
-    def erase(self) -> None:
+    def erase(self) -> bool:
         with self._locked():
-            for file in (self.path, *self.path.parent.glob("gallery-damaged-*.zip")):
-                file.unlink(missing_ok=True)
-            for leftover in self.path.parent.glob(".saving-*"):  # from a process that was killed
-                shutil.rmtree(leftover)
+            folder = self.path.parent
+            files = [*folder.glob(self.path.name), *folder.glob("gallery-damaged-*.zip")]
+            for file in files:
+                file.unlink()
+            return super().erase() or bool(files)
 
-    def set_aside(self) -> None:
+    def set_aside(self) -> bool:
         """Rename a damaged file, so that a new gallery can start beside it."""
         with self._locked():
             with suppress(InputError):
                 self.read()
-                return  # another tab has dealt with it
+                return False  # another tab has dealt with it
             names = (self.path.with_name(f"gallery-damaged-{n}.zip") for n in count(1))
             self.path.rename(next(name for name in names if not name.exists()))
+        return True
 
     def _stamp_now(self) -> tuple[int, ...] | None:
         try:
@@ -89,6 +141,8 @@ class FolderStore(Store):
         try:
             self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
             with FileLock(self.path.with_name(".lock")):
+                for leftover in self.path.parent.glob(LEFTOVERS):
+                    shutil.rmtree(leftover)
                 yield
         except OSError as error:
             raise InputError(f"The gallery could not be changed: {error.strerror}.") from error

@@ -8,13 +8,18 @@ from tests.conftest import missing
 
 
 @pytest.fixture(scope="session")
-def chromium():
+def chromium_path():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
         missing("no Chromium on PATH")
+    return path
+
+
+@pytest.fixture(scope="session")
+def chromium(chromium_path):
     camera = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET + camera)
+        yield playwright.chromium.launch(executable_path=chromium_path, args=QUIET + camera)
 
 
 @pytest.fixture

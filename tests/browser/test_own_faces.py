@@ -61,9 +61,10 @@ def test_enrolment_asks_which_face_is_meant(app, orl):
     expect(app.button("Enrol 1 photo")).to_be_disabled()
     app.main.get_by_role("radio", name="Face 2").click()
     app.settle().click("Enrol 1 photo").tab("Gallery").type("New name", "s40").click("Rename")
-    expect(app.main.locator("figcaption").first).to_have_text("s40\n1 photo")
+    caption = app.main.locator("figcaption").filter(has_text="s40")
+    expect(caption).to_have_text("s40\n1 photo")
     app.click("Delete")
-    expect(app.main).not_to_contain_text("s40")
+    expect(caption).to_have_count(0)
 
 
 def test_the_saved_gallery_survives_a_kill_and_stays_with_its_owner(browser, orl, tmp_path):

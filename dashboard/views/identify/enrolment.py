@@ -9,19 +9,13 @@ from dashboard.charts import cards
 from dashboard.runtime import compute
 from dashboard.text import counted, plain
 from dashboard.views.identify import photos
-from dashboard.views.identify.gallery_store import edit
+from dashboard.views.identify.gallery_store import edit, enrol
 from facecore import FaceSet, InputError
 from facecore.exhibits import Pictures
 from facecore.identification.gallery import crop_of
-from facecore.identification.gallery_file import MAX_PHOTOS, Photo, clean_name
+from facecore.identification.gallery_file import MAX_PHOTOS
 
 MOST_WAITING = 100
-
-
-def enrol(name: str, crops: list[np.ndarray]) -> bool:
-    done = f"Enrolled {counted(len(crops), 'photo')} of {name}."
-    edit(lambda gallery: gallery.add(Photo(clean_name(name), crop) for crop in crops), done)
-    return "gallery_problem" not in st.session_state
 
 
 def panel() -> None:

@@ -11,7 +11,7 @@ from dashboard.charts.verdicts import score
 from dashboard.runtime import compute
 from dashboard.text import plain
 from dashboard.views.identify import matching, photos
-from dashboard.views.identify.enrolment import enrol
+from dashboard.views.identify.gallery_store import enrol
 from dashboard.widgets import display, jobs
 from facecore import PRESETS, Gallery, InputError, Recipe, load_faces
 from facecore.exhibits import Pictures

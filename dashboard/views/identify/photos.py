@@ -8,15 +8,17 @@ from urllib.parse import urlsplit
 import cv2
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.runtime import compute
 from dashboard.runtime.visitor import visitor
+from dashboard.text import counted
 from dashboard.widgets.uploads import upload
 from facecore import InputError, read_image
 from facecore.arrays import resize
 from facecore.data import Face, find_faces
 
-READ_SIDE, SHOWN_SIDE, MOST_FACES = 1000, 640, 40
+READ_SIDE, SHOWN_SIDE, MOST_FACES = 2000, 640, 80
 
 
 class Seen(NamedTuple):
@@ -61,23 +63,38 @@ def receive(purpose: str, seen: Callable[[Seen], None], several: bool = False) -
         st.file_uploader,
         label,
         purpose,
-        lambda _: None,
         accept_multiple_files=several,
         help=about,
         max_upload_size=60,
     )
     _camera(purpose)
-    waiting, problems = visitor().uploads.get(purpose, {}), []
-    for name, data in list(waiting.items()):
-        with st.spinner(
-            f"Looking for faces… {len(waiting)} to go" if several else "Looking for faces…"
-        ):
-            try:
-                seen(compute.queued(partial(_read, name, data, visitor().limits.pixels), "photos"))
-            except InputError as error:
-                problems.append(f"{name}: {error}")
+    problems: list[str] = st.session_state.setdefault(f"unread:{purpose}", [])
+    if waiting := visitor().uploads.get(purpose):
+        place = st.empty()
+        _read_all(waiting, seen, problems, place.container(), f"stop:{purpose}")
+        place.empty()
+    return st.session_state.pop(f"unread:{purpose}")
+
+
+def _read_all(
+    waiting: dict[str, bytes],
+    seen: Callable[[Seen], None],
+    problems: list[str],
+    place: DeltaGenerator,
+    key: str,
+) -> None:
+    """A photo leaves `waiting` as it is dealt with, so after an interruption the rest follow."""
+    line = place.container(horizontal=True, vertical_alignment="bottom")
+    bar, total = line.progress(0), len(waiting)
+    about = "Keeps the photos that have been read, and drops the rest."
+    line.button("Stop", key, about, on_click=waiting.clear)
+    for done, (name, data) in enumerate(list(waiting.items())):
+        bar.progress(done / total, f"Looking for faces… {counted(total - done, 'photo')} to go")
+        try:
+            seen(compute.queued(partial(_read, name, data, visitor().limits.pixels), "photos"))
+        except InputError as error:
+            problems.append(f"{name}: {error}")
         waiting.pop(name, None)
-    return problems
 
 
 def _camera(purpose: str) -> None:
@@ -95,7 +112,6 @@ def _camera(purpose: str) -> None:
             st.camera_input,
             "Take a snapshot",
             purpose,
-            lambda _: None,
             resolution="720p",
             help=about,
             width=480,
