@@ -285,4 +285,4 @@ def _switched(old: Spec, kind: object) -> Spec:
         return part.params.get(name), part.defaults().get(name)
 
     kept = [name for name in old.values if declaration(new, name) == declaration(old.part, name)]
-    return new.spec(**new.defaults() | {name: old.values[name] for name in kept})
+    return new.stored(new.defaults() | {name: old.values[name] for name in kept})

@@ -138,7 +138,7 @@ class Spec(Frozen):
     def changed(self, changes: Mapping[str, Any]) -> "Spec":
         """A validated copy in which every one of `changes` has an effect."""
         part, values = self.part, self.values
-        spec = part.spec(**values | part.switches(changes, values) | dict(changes))
+        spec = part._validated(values | part.switches(changes, values) | dict(changes))
         part.refuse_idle(changes, spec.values)
         return spec
 
@@ -180,8 +180,13 @@ class Part(BaseEstimator):
 
     @classmethod
     def spec(cls, /, **values: Any) -> Spec:
-        """These values, validated. A setting switches on what it depends on, unless that is set."""
-        return cls._validated(cls.switches(values, cls.defaults()) | values)
+        """These values, validated. Each switches on what it depends on, or is refused."""
+        return cls._validated({}).changed(values)
+
+    @classmethod
+    def stored(cls, values: Mapping[str, Any]) -> Spec:
+        """The same for what was saved, which may hold values that have no effect."""
+        return cls._validated(cls.switches(values, cls.defaults()) | dict(values))
 
     @classmethod
     def _validated(cls, values: Mapping[str, Any], strict: bool = False) -> Spec:
@@ -333,7 +338,7 @@ def read_spec(section: str, stored: object) -> Spec:
         return stored
     if not isinstance(stored, dict) or "kind" not in stored:
         raise InputError(f"The {section} must say what kind it is.")
-    return find_part(section, stored["kind"]).spec(**stored)
+    return find_part(section, stored["kind"]).stored(stored)
 
 
 def in_words(error: ValidationError, section: str = "") -> InputError:

@@ -52,7 +52,7 @@ def assert_as_fresh(steps, sets):
     for changes, which in steps:
         experiment = experiment.changed(changes)
         warm = Runner(sets[which], work, verdicts).run(experiment)
-        fresh = Runner(sets[which]).run(experiment)
+        fresh = Runner(sets[which], Cache(0), Cache(0)).run(experiment)
         assert (warm.notes, warm.features) == (fresh.notes, fresh.features)
         for field in ("face", "person", "predicted", "match", "referred"):
             assert np.array_equal(warm.records[field], fresh.records[field]), field
@@ -70,6 +70,12 @@ def test_one_change_after_another(sets, first):
     then = CHANGES[(CHANGES.index(first) + 1) % len(CHANGES)]
     assert_as_fresh([({}, 0), (first, 0), (then, 0)], sets)
     assert_as_fresh([(first, 0), ({"seed": 2}, 0), ({}, 1), ({}, 2)], sets)
+
+
+@pytest.mark.parametrize("first", [{"corruption": "noise"}, {"preprocessing.mirror": True}])
+def test_a_face_that_trained_is_tested_as_itself(sets, first):
+    then = [({"split": "odd-even"}, 0), ({"split": "all"}, 0)]
+    assert_as_fresh([({"extractor": "lbp"} | first, 0), *then], sets)
 
 
 def test_a_projection_that_decomposes_another_matrix_spoils_no_other(sets):

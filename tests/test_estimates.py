@@ -7,6 +7,7 @@ import pytest
 
 from facecore import PRESETS, Experiment, InputError, Runner, resources
 from facecore.classifiers import KNN
+from facecore.evaluation import job as jobs
 from facecore.evaluation.job import Job
 from facecore.resources import OutOfTime, allowing
 
@@ -79,3 +80,32 @@ def test_a_tuned_experiment_is_estimated_with_its_inner_fits(orl):
     tuned, runner = Experiment().tuned("classifier.k", [1, 3]), Runner(orl)
     seconds = Job([tuned], lambda _: runner).estimate(lambda _: None).seconds
     assert seconds > 3 * runner.estimate(Experiment()).seconds
+
+
+def refusing(seconds):
+    def check(estimate):
+        if estimate.longest > seconds:
+            raise InputError("Too slow.")
+
+    return check
+
+
+def test_every_slow_method_in_a_job_is_refused(orl, now, monkeypatch):
+    def learn(self, X):
+        now[0] += len(X) / 20 if self.metric == "cosine" else 0
+
+    monkeypatch.setattr(KNN, "_learn", learn)
+    monkeypatch.setattr(jobs, "SAMPLING", 0)
+    base = Experiment().changed({"classifier": "bp-knn", "classifier.epochs": 10})
+    quick = [base.changed({"classifier.k": k}) for k in range(1, 9)]
+    slow = [
+        base.changed({"classifier.metric": "cosine", "classifier.beta": b}) for b in (0, 0.5, 1)
+    ]
+    runner = Runner(orl)
+    (job := Job([*quick, *slow], lambda _: runner)).estimate(refusing(5))
+    assert job.unfinished == quick
+
+
+def test_a_method_that_needs_more_faces_than_the_sample_is_not_refused(orl, monkeypatch):
+    monkeypatch.setattr(KNN, "_learn", lambda self, X: X[50])
+    assert Runner(orl).estimate(Experiment()).seconds > 0

@@ -65,6 +65,11 @@ def test_contradictions_are_refused(changes):
             door(changes)
 
 
+def test_a_spec_refuses_a_contradiction():
+    with pytest.raises(InputError, match="contradict"):
+        PCA.spec(keep="energy", components=5)
+
+
 def test_a_saved_idle_value_stays_idle_and_comes_back():
     counted = Experiment().changed({"projection.components": 5})
     saved = counted.changed({"projection.keep": "energy"}).model_dump_json()

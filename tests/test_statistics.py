@@ -18,9 +18,18 @@ def test_wilson_matches_scipy():
 
 
 def test_mcnemar_is_an_exact_binomial_test():
-    first, second = np.repeat([[1, 0, 1], [0, 1, 1]], [11, 3, 50], axis=1).astype(bool)
-    close(statistics.mcnemar(first, second), stats.binomtest(3, 14).pvalue)
-    assert statistics.mcnemar(first, first) == 1
+    close(statistics.mcnemar(np.repeat([1, -1, 0], [11, 3, 50])), stats.binomtest(3, 14).pvalue)
+    assert statistics.mcnemar(np.zeros(5, int)) == 1
+    leads = np.array([5, 3, 3, -1, 2, 0, -2, 4])
+    flipped = stats.permutation_test([leads], np.sum, permutation_type="samples")
+    close(statistics.mcnemar(leads), flipped.pvalue)
+
+
+@pytest.mark.parametrize("each", [5, 32])
+def test_equally_good_methods_are_rarely_told_apart_when_errors_cluster(each):
+    rng = np.random.default_rng(0)
+    first, second = rng.binomial(each, rng.beta(0.9 * 2.33, 0.1 * 2.33, (2, 500, 40)))
+    assert np.mean([statistics.mcnemar(leads) < 0.05 for leads in first - second]) < 0.065
 
 
 def test_the_corrected_t_test_is_the_plain_one_made_stricter():

@@ -1,11 +1,12 @@
 """k nearest neighbours."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from facecore.arrays import unit
+from facecore.arrays import in_batches, unit
 from facecore.classifiers.base import Classifier
 from facecore.exhibits import Case, Exhibit
 from facecore.parts import param
@@ -67,7 +68,9 @@ class KNN(Classifier, kind="knn", label="k nearest neighbours"):
         if self.metric == "euclidean":
             return super()._compare(X)
         p = 1 if self.metric == "manhattan" else self.p
-        return -cdist(X - self.centre_, self.train_, "minkowski", p=p)
+        distances = partial(cdist, XB=self.train_.astype(float), metric="minkowski", p=p)
+        # This is no matrix product, and slow: small batches let a time limit stop it.
+        return -in_batches(distances, X - self.centre_, 1 + 10**7 // self.train_.size)
 
     def _rank(self, X: np.ndarray, alike: np.ndarray) -> np.ndarray:
         best = np.maximum.reduceat(alike, self.starts_, axis=1)

@@ -28,7 +28,7 @@ class KNNSVM(Fusion, kind="knn-svm", label="KNN+SVM"):
 
     def _enrol(self, X: np.ndarray) -> None:
         self.svm_ = self._fitted(self.member(SVM), X)
-        self.knn_ = self._fitted(KNN(), X / self.svm_.scale_)  # Both see the features at one scale.
+        self.knn_ = self._fitted(KNN(k=self.k), X / self.svm_.scale_)  # at the SVM's scale
 
     def _compare(self, X: np.ndarray) -> np.ndarray:
         return self.knn_._compare(X / self.svm_.scale_)

@@ -149,18 +149,23 @@ def _always(first: Result, second: Result) -> bool:
 
 
 def paired_test(first: Result, second: Result) -> tuple[str, float, float]:
-    """The test's name, the standard error of the gap, and the p-value."""
+    """The test's name, the standard error of the gap, and the p-value.
+
+    A gap must hold from person to person and, with several splits, from split to split. The test
+    that doubts it more is the one given.
+    """
     if not np.array_equal(first.records["face"], second.records["face"]):
         raise InputError("Methods can be compared only on the same splits.")
+    gained = first.records["correct"].astype(int) - second.records["correct"]
+    leads = np.bincount(first.records["person"], gained).astype(int)
+    tests = [
+        ("McNemar's test, by person", float(np.linalg.norm(leads)) / first.tested, mcnemar(leads))
+    ]
     gaps = first.accuracies - second.accuracies
     if np.ptp(gaps) > 1e-9:
-        error = corrected_error(gaps, first.test_share)
-        return "Corrected resampled t-test", error, corrected_t_test(gaps, first.test_share)
-    # One split, or gaps with no spread to estimate: count each face once, at its first test.
-    known = ~first.records["stranger"]
-    _, once = np.unique(first.records["face"][known], return_index=True)
-    a, b = (result.records["correct"][known][once] for result in (first, second))
-    return "McNemar's test", float(np.sqrt(np.sum(a != b)) / len(once)), mcnemar(a, b)
+        error, p = corrected_error(gaps, first.test_share), corrected_t_test(gaps, first.test_share)
+        tests.append(("Corrected resampled t-test", error, p))
+    return max(tests, key=lambda test: test[2])
 
 
 def only_right(first: Result, second: Result) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.base import clone
 
 from facecore.data.faceset import FaceSet
-from facecore.errors import InputError, MethodError
+from facecore.errors import InputError
 from facecore.evaluation.fitting import timed_stage
 from facecore.recogniser import Faces, Recogniser, chain
 from facecore.resources import OutOfTime, allowing, working_memory
@@ -69,14 +69,14 @@ def measure(model: Recogniser, faces: FaceSet, fold: Fold) -> Needs:
             seconds = np.zeros(len(model.stages))
             seconds[-1] = LONGEST * (train + test) / (2 * count)
             return Needs(seconds, needs.memory if needs else 0)
-        except InputError as error:
-            if count == train or isinstance(error, MethodError):
+        except InputError:
+            if count == train:
                 raise
             continue  # Some settings, such as dropping 20 components, need more faces.
         needs = _carried_on(samples[-2:], train, test)
         spent = (samples[-1].training + samples[-1].testing).sum()
         cheap = spent < max(CHEAP, CHEAP_SHARE * needs.seconds.sum()) or len(samples) < 2
-        if not cheap or count == train // GROWTH:
+        if not cheap or spent * GROWTH**2 > LONGEST or count == train // GROWTH:
             break
     assert needs is not None
     return needs

@@ -117,6 +117,7 @@ class Fitting:
         def apply(rows: np.ndarray, _: np.ndarray) -> np.ndarray:
             return run_stage(stage, Faces(test=rows)).test
 
+        stage.start_fit()
         clean = self.faces.digest, self.stage_keys[: place + 1], Clean().key
         # An altered copy of a face, such as its mirror image, is known by a number past the set's.
         copies = np.arange(len(faces.train) // len(fold.train))

@@ -14,7 +14,7 @@ from facecore.evaluation.runner import Call, Runner, at_once
 from facecore.experiment import Experiment
 
 SAMPLING = 0.25
-"""Seconds spent on timing a job's methods. The rest are taken to be like those that were timed."""
+"""Seconds after which a method is not timed if one that differs only in numbers has been."""
 SPECTRA = 20 * 2**20
 """The bytes of an experiment's decompositions that the cache can be trusted to keep."""
 
@@ -41,25 +41,29 @@ class Job:
 
     def estimate(self, check: Callable[[Estimate], None], call: Call = at_once) -> Estimate:
         """`check` raises `InputError` for too much: one experiment then fails, or the whole job."""
-        total, planned, timed, start = Estimate(), set[Hashable](), list[Needs](), monotonic()
+        total, planned, start = Estimate(), set[Hashable](), monotonic()
+        timed: dict[Hashable, list[Needs]] = {}
 
         def needs(runner: Runner, experiment: Experiment) -> Needs:
-            if timed and monotonic() > start + SAMPLING:
-                return Needs(np.median([one.seconds for one in timed], axis=0), 0)
-            timed.append(runner.needs(experiment, call))
-            return timed[-1]
+            words = (value for value in experiment.flat().values() if isinstance(value, str | bool))
+            alike = timed.setdefault(tuple(words), [])
+            if alike and monotonic() > start + SAMPLING:
+                return Needs(*(np.mean(each, axis=0) for each in zip(*alike)))
+            alike.append(runner.needs(experiment, call))
+            return alike[-1]
 
         experiments = self.unfinished
         for index in np.random.default_rng(0).permutation(len(experiments)):  # a fair sample
             experiment = experiments[index]
-            runner = self.runners[experiment]
+            runner, more = self.runners[experiment], set(planned)
             try:
-                one = runner.estimate(experiment, planned, partial(needs, runner))
+                one = runner.estimate(experiment, more, partial(needs, runner))
                 check(one)
             except InputError as error:
                 self._fail(experiment, error)
             else:
-                check(total := total.plus(one))
+                total, planned = total.plus(one), more
+                check(total)
         return total
 
     def steps(self, call: Call = at_once) -> Iterator[bool]:

@@ -4,7 +4,7 @@ Verification compares each test face with each enrolled person, and counts those
 identification gives each face one name or none, and counts faces. The terms are ISO/IEC 19795's.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -65,7 +65,7 @@ class Counts(NamedTuple):
         return self.right / (self.right + self.wrong + self.rejected)
 
 
-def stranger_likeness(records: Any) -> np.ndarray:
+def stranger_likeness(records: np.ndarray) -> np.ndarray:
     """Each stranger's face against the person that it is taken for.
 
     Without strangers, each face plays one: against the first choice among the other people.
@@ -86,14 +86,25 @@ def thresholds(records: np.ndarray, rate: float) -> np.ndarray:
     A threshold that is read off the very strangers that it is then tried on would only repeat the
     rate that was asked for.
     """
-    result = np.empty(len(records))
-    fields = {name: records[name].copy() for name in ("stranger", "likeness", "rival_likeness")}
-    for person in np.unique(records["person"]):
-        own = records["person"] == person
-        others = {name: values[~own] for name, values in fields.items()}
-        impostors = stranger_likeness(others)
-        result[own] = threshold_at(impostors, rate) if len(impostors) else np.inf
-    return result
+    _, person = np.unique(records["person"], return_inverse=True)
+    stranger, stand_ins = records["stranger"], records["rival_likeness"]
+    each = _without_each(records["likeness"][stranger], person[stranger], person.max() + 1, rate)
+    if (alone := np.isnan(each)).any():  # There are no strangers, or only this one.
+        each[alone] = _without_each(stand_ins, person, person.max() + 1, rate)[alone]
+    return np.where(np.isnan(each), np.inf, each)[person]
+
+
+def _without_each(
+    impostors: np.ndarray, person: np.ndarray, people: int, rate: float
+) -> np.ndarray:
+    """For each person, `threshold_at` on the others' scores; NaN where the others have none."""
+    order = np.argsort(-impostors)
+    others = len(impostors) - np.bincount(person, minlength=people)
+    place = np.floor(rate * others + 1e-9).astype(int)
+    for rank, owner in enumerate(person[order].tolist()):
+        if rank <= place[owner]:  # One of their own scores stands before it, and does not count.
+            place[owner] += 1
+    return np.where(others > 0, np.append(impostors[order], [-np.inf])[place], np.nan)
 
 
 def count(records: np.ndarray, passed: np.ndarray) -> Counts:

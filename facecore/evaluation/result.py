@@ -188,7 +188,9 @@ class Result:
     def notes(self) -> list[str]:
         """What a reader should know: settings that gave way, and faces or people left untested."""
         faces, records = self.faces, self.records
-        notes = list(dict.fromkeys(note for trial in self.trials for note in trial.notes))[:4]
+        notes = list(dict.fromkeys(note for trial in self.trials for note in trial.notes))
+        if len(notes) > 5:
+            notes[4:] = [f"Other splits have {len(notes) - 4} more notes like these."]
         if self.experiment.tuning.path:
             notes.append(self.tuning_note)
         people = self.experiment.people.build()

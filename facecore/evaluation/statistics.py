@@ -1,7 +1,7 @@
 """Intervals and paired tests."""
 
 import numpy as np
-from scipy.special import bdtr, stdtr, stdtrit
+from scipy.special import stdtr, stdtrit
 
 USUAL_CORRELATION, PRIOR = 0.3, 4
 """How alike two of a person's faces usually fare, and as how many errors' evidence that counts."""
@@ -54,10 +54,20 @@ def corrected_t_test(differences: np.ndarray, test_share: float) -> float:
     return float(2 * stdtr(len(differences) - 1, -abs(t)))
 
 
-def mcnemar(first: np.ndarray, second: np.ndarray) -> float:
-    """The exact two-sided p-value, from whether each of two methods got each face right."""
-    only_first, only_second = int((first & ~second).sum()), int((second & ~first).sum())
-    return min(1.0, 2 * float(bdtr(min(only_first, only_second), only_first + only_second, 0.5)))
+def mcnemar(leads: np.ndarray) -> float:
+    """McNemar's exact two-sided p-value, with a person, not a face, as the unit.
+
+    `leads`: for each person, how many more of their faces one method got right than the other. If
+    the methods are equally good, each lead is as likely to have had the other sign. With one face
+    for each person, this is the usual binomial test.
+    """
+    sizes = np.abs(leads[leads != 0])
+    chances = np.zeros(sizes.sum() + 1)  # of each sum of the positive leads
+    chances[0] = 1
+    for size in sizes:
+        chances = (chances + np.roll(chances, size)) / 2
+    smaller = min(leads[leads > 0].sum(), -leads[leads < 0].sum())
+    return min(1.0, 2 * float(chances[: smaller + 1].sum()))
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

@@ -38,8 +38,8 @@ def significance(results: Results) -> None:
     if reason := comparison.why_a_smaller_gap_counts(found):
         st.markdown(plain(reason))
     st.caption(
-        "One split is judged by McNemar's test, on the faces where two methods disagree. Several "
-        "are judged by the corrected resampled t-test, which allows for splits sharing faces. "
+        "A gap must hold from person to person (McNemar's test, on the faces where two methods "
+        "disagree) and, with several splits, from split to split (the corrected resampled t-test). "
         f"Holm's correction then allows for testing {counted(len(found), 'pair')}. “Could be "
         "chance” does not show that two methods are equal."
     )
