@@ -7,12 +7,12 @@ import pywt
 from scipy.fft import dctn, idctn
 from scipy.linalg import subspace_angles
 from scipy.spatial.distance import cdist
-from scipy.special import kl_div
+from scipy.special import kl_div, softmax
 from sklearn import decomposition
 from sklearn.svm import SVC
 
 from facecore.arrays import batches
-from facecore.classifiers import KNN, KNNSVM, SVM, Network, NetworkKNN
+from facecore.classifiers import KNN, KNNSVM, SVM, Network, NetworkKNN, PatchVote
 from facecore.classifiers.network import cross_entropy, squared_error
 from facecore.classifiers.scg import minimise
 from facecore.extractors import LBP, NMF, BlockDCT, TwoDPCA, Wavelet, gabor, lbp
@@ -248,6 +248,31 @@ def test_knn_svm_matches_an_svm_trained_on_the_shortlist_alone(points):
                 [probe / scale]
             )
     assert asked > 100
+
+
+@pytest.mark.parametrize("size, reach", [(1, 0), (2, 1), (3, 2), (4, 3)])
+@pytest.mark.parametrize("grid", [(6, 5), (3, 1), (2, 4)])
+def test_patch_vote_matches_a_loop_over_patches(grid, size, reach, monkeypatch):
+    monkeypatch.setattr("facecore.classifiers.patch_vote.GROUP", 4)
+    rng, y = np.random.default_rng(0), np.array([2, 0, 1, 2, 0, 2, 3, 3, 4, 4])
+    train, probes = rng.random((10, *grid, 5)), rng.random((3, *grid, 5))
+    centre, (height, width) = train.mean(axis=(0, 1, 2)), np.minimum(size, grid)
+    places = list(np.ndindex(grid[0] - height + 1, grid[1] - width + 1))
+
+    def patch(faces, r, c):
+        return (faces - centre)[:, r : r + height, c : c + width].reshape(len(faces), -1)
+
+    def match(r, c):
+        near = [(i, j) for i, j in places if max(abs(i - r), abs(j - c)) <= reach]
+        return 1 - np.min([cdist(patch(probes, r, c), patch(train, *p), "cosine") for p in near], 0)
+
+    def best_of_each(alike):
+        return np.stack([alike[..., y == person].max(axis=-1) for person in range(5)], axis=-1)
+
+    matches = np.array([match(*place) for place in places])
+    outputs = PatchVote(size=size, reach=reach).fit(train, y).outputs(probes)
+    close(outputs.likeness, best_of_each(matches.mean(axis=0)), atol=1e-5)
+    close(outputs.scores, softmax(best_of_each(matches) / 0.07, axis=2).mean(axis=0), atol=1e-5)
 
 
 UNLEARNED = {part.kind: part() for part in SECTIONS["extractor"] if not part().learns}
