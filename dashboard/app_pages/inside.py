@@ -38,6 +38,6 @@ def show(stage: str) -> None:
 
 labels = {stage: f"{number}. {TITLES[stage]}" for number, stage in enumerate(STAGES, 1)}
 # It opens where there is most to see.
-richest = "extractor" if experiment.extractor.part.params else "projection"
+richest = next((s for s in STAGES[1:] if getattr(experiment, s).part.params), "projection")
 opening = st.session_state.setdefault("opening stage", labels[richest])
 tabs({label: partial(show, stage) for stage, label in labels.items()}, "stage", opening)

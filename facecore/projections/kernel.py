@@ -101,7 +101,7 @@ class KernelProjection(Projection):
         shown = np.argsort(case.names, kind="stable")[:50]
         matrix = self._kernel_with_training(case.train[shown])[:, shown]
         formulas = {
-            "rbf": r"k(x, z) = \exp\big(-\gamma\, \lVert x - z \rVert^2\big)",
+            "rbf": r"k(x, z) = \exp\bigl(-\gamma\, \lVert x - z \rVert^2\bigr)",
             "polynomial": r"k(x, z) = \big(\gamma\, (x - \mu)^\top (z - \mu) + 1\big)^p",
         }
         yield Exhibit(
@@ -110,6 +110,8 @@ class KernelProjection(Projection):
             "alike. Each bright square on the diagonal is one person. The method sees nothing else "
             f"of the faces, so it cannot rebuild one. Here γ is {1 / self.scale_:.3g}.",
             formulas[self.kernel],
-            Pictures([np.kron(matrix - matrix.min(), np.ones((10, 10)))], [""], large=True),
+            Pictures(
+                [np.kron(matrix - matrix.min(), np.ones((10, 10)))], ["Face by face"], large=True
+            ),
         )
         yield from super().explain(case)

@@ -27,6 +27,7 @@ def _pictures(pictures: Pictures) -> None:
     st.html(cards.row(pictures, 200 if len(pictures.images) <= 3 else 120))
 
 
+@st.fragment  # so that a slider redraws its own exhibit, and not the whole page
 def show(exhibit: Exhibit, faces: FaceSet, face: int) -> None:
     """`face` is the one of the set that is being followed."""
     st.subheader(exhibit.title, anchor=_anchor(exhibit))
