@@ -46,7 +46,25 @@ class Projection(TransformerMixin, Stage):
         return ""
 
 
-class LinearProjection(Projection):
+class OnePassProjection(Projection):
+    """One that finds the training faces' coordinates as it learns, so it projects them only once.
+
+    Subclasses write `train` and `apply`, and scikit-learn's methods follow from those.
+    """
+
+    def fit(self, X: np.ndarray, y: Any = None) -> Self:
+        self.fit_transform(X, y)
+        return self
+
+    def fit_transform(self, X: np.ndarray, y: Any = None) -> np.ndarray:
+        self.start_fit()
+        return self.train(X, y, decompose)
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return self.apply(X)
+
+
+class LinearProjection(OnePassProjection):
     """A linear map, y = components_ (x - mean_). Subclasses write `_learn`."""
 
     formula = r"y = W^\top (x - \mu)"
@@ -71,17 +89,6 @@ class LinearProjection(Projection):
             return np.subtract(rows, self.mean_, dtype=np.float32) @ self.components_.T
 
         return self.checked(in_batches(project, flat(X), 64), len(X))
-
-    def fit(self, X: np.ndarray, y: Any = None) -> Self:
-        self.fit_transform(X, y)
-        return self
-
-    def fit_transform(self, X: np.ndarray, y: Any = None) -> np.ndarray:
-        self.start_fit()
-        return self.train(X, y, decompose)
-
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        return self.apply(X)
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
         yield from self._explain_axes(case)

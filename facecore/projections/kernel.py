@@ -1,19 +1,19 @@
 """The kernel trick: a linear method that needs only inner products, given other ones."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from facecore.arrays import TINY, flat, squares
+from facecore.arrays import TINY, flat, in_batches, squares
 from facecore.exhibits import Case, Exhibit, Pictures
 from facecore.parts import param
-from facecore.projections.base import Projection
+from facecore.projections.base import OnePassProjection
 from facecore.resources import check_limits, one_thread
-from facecore.spectrum import Decompose, decompose
+from facecore.spectrum import Decompose
 
 
-class KernelProjection(Projection):
+class KernelProjection(OnePassProjection):
     """A face's coordinates are weighted sums of its centred kernel with the n training faces.
 
     Subclasses write `_weights`.
@@ -51,7 +51,7 @@ class KernelProjection(Projection):
         self.train_ = np.subtract(flat(X), self.mean_, dtype=np.float32)
         products = self.train_ @ self.train_.T
         self.squares_ = products.diagonal().copy()
-        self.scale_ = max(self._scale(products), TINY)
+        self.scale_ = max(self._scale(products), float(TINY))
         gram = self._kernel(products, self.squares_)
         self.column_means_ = gram.mean(axis=0)
         gram = self._centred(gram)
@@ -85,17 +85,12 @@ class KernelProjection(Projection):
         X = np.subtract(flat(X), self.mean_, dtype=np.float32)
         return self._kernel(X @ self.train_.T, squares(X))
 
-    def fit(self, X: np.ndarray, y: Any = None) -> Self:
-        self.fit_transform(X, y)
-        return self
-
-    def fit_transform(self, X: np.ndarray, y: Any = None) -> np.ndarray:
-        self.start_fit()
-        return self.train(X, y, decompose)
-
     @one_thread
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        return (self._centred(self._kernel_with_training(X)) @ self.weights_).astype(np.float32)
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        def project(rows: np.ndarray) -> np.ndarray:
+            return self._centred(self._kernel_with_training(rows)) @ self.weights_
+
+        return in_batches(project, X).astype(np.float32)
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
         shown = np.argsort(case.names, kind="stable")[:50]

@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.charts import cards, plots
-from dashboard.runtime import compute
+from dashboard.text import plain
 from dashboard.views.inside import own_picture
-from dashboard.widgets import display
-from facecore import FaceSet
+from dashboard.widgets import display, jobs
+from facecore import FaceSet, InputError
 from facecore.exhibits import Bars, Cloud, Curves, Dial, Exhibit, Figures, Pictures, Probe
 
 
@@ -49,10 +49,18 @@ def show(exhibit: Exhibit, faces: FaceSet, face: int) -> None:
         case Figures() as figures:
             display.metrics(figures.rows, width=170)
         case Probe() as probe:
-            own = own_picture.choose(faces.images.shape[1:])
-            pictures, bars = compute.queued(partial(probe.draw, own), "quick")
-            _pictures(pictures)
-            display.chart(plots.bars(bars), exhibit.title)
+            _probe(probe, faces, exhibit.title)
+
+
+def _probe(probe: Probe, faces: FaceSet, title: str) -> None:
+    own = own_picture.choose(faces.images.shape[1:])
+    try:
+        pictures, bars = jobs.limited(partial(probe.draw, own), seconds=0)
+    except InputError as error:
+        st.error(plain(error), icon=":material/error:")
+        return
+    _pictures(pictures)
+    display.chart(plots.bars(bars), title)
 
 
 def _table(curves: Curves) -> pd.DataFrame:

@@ -25,7 +25,8 @@ def choose(shape: tuple[int, ...]) -> dict[str, np.ndarray]:
     if kept:
         remove = partial(st.session_state.pop, KEY, None)
         st.button("Remove my picture", icon=":material/delete:", on_click=remove, type="tertiary")
-    return {name: np.asarray(ImageOps.fit(image, shape[::-1])) for name, image in kept.items()}
+    height, width = shape
+    return {name: np.asarray(ImageOps.fit(image, (width, height))) for name, image in kept.items()}
 
 
 def _receive() -> None:
