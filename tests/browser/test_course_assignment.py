@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 
 from facecore import PRESETS, Experiment, run
 from facecore.rounding import percent
-from tests.browser.driver import App
 
 
 def picture(name, pixels):
@@ -47,18 +46,18 @@ def test_reconstruction_subspaces_and_an_ensemble(app):
     assert committee["y"][-1] < min(committee["y"][0], members["y"][-1])
 
 
-def test_a_picture_is_measured_from_face_space_for_its_owner_alone(app, browser, orl):
+def test_a_picture_is_measured_from_face_space_for_its_owner_alone(app, orl):
     def distances(app):
         (bars,) = app.traces(2)
         return dict(zip(bars["x"], bars["y"]))
 
     found = distances(app.open("/inside").upload("Try a picture", picture("a.png", orl.images[5])))
     assert found["Your picture"] == pytest.approx(found["This face"], rel=1e-4)
+    assert "Your picture" not in distances(app.open("/inside"))  # a new session
     stripes = np.tile(np.repeat(np.uint8([0, 255]), 20), (300, 10))
     found = distances(app.upload("Try a picture", picture("stripes.png", stripes)))
     assert found["Your picture"] > found["Test faces, farthest"] and "The face in it" not in found
 
-    assert "Your picture" not in distances(App(browser, app.url).open("/inside"))
     app.upload("Try a picture", {"name": "a.txt", "mimeType": "text/plain", "buffer": b"words"})
     expect(app.main.get_by_text("This is not a JPEG")).to_be_visible()
     assert "Your picture" not in distances(app.click("Remove my picture"))
