@@ -63,6 +63,12 @@ class Evidence:
         wins = all(ours.size > 3 * max(theirs.size, ours.error) for ours, theirs in duels)
         return wins and own.size > max(0.15, 4 * own.error)
 
+    def refutes(self, column: Column) -> bool:
+        """Whether these are faces, yet no more alike within its groups than across them."""
+        own = self._gain(self._same(column), ~self._same(column))
+        are_faces = len(self.alike) > 0 and self.alike.std() > LEAST_SPREAD
+        return bool(are_faces) and own.size < 0.04 and own.size + 2 * own.error < 0.12
+
     def _over(self, column: Column, rival: Column) -> Gain:
         """The likeness that `column` explains and `rival` does not."""
         ours, theirs = self._same(column), self._same(rival)

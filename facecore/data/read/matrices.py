@@ -11,12 +11,13 @@ from facecore.data.limits import check_count
 from facecore.data.pixels import grey_range, to_grey
 from facecore.data.read.files import Files, suffix
 from facecore.data.read.options import Options
-from facecore.data.read.table import DECLARED, PERSON_HEADING, USUAL, Column, Table, side
+from facecore.data.read.table import DECLARED, PERSON_HEADING, USUAL, Column, Table
 from facecore.data.read.unflatten import as_images, image_axes, likeliest_axes
 from facecore.data.read.variables import Variables, read_variables
 from facecore.errors import Example, InputError, Question
 
 Place = tuple[int, ...]
+ALL = "all of them"
 
 
 def matrix_table(files: Files, options: Options) -> Table:
@@ -30,7 +31,8 @@ def matrix_table(files: Files, options: Options) -> Table:
     for name in chosen:
         places, found = _images(variables, name, by_column, options)
         own = _columns(variables, name, places, options)
-        own.append(Column("the variable's name", [name] * len(found)))
+        own.append(Column("the train and test variables", [_side(name)] * len(found)))
+        own.append(Column("the variable's name", [name] * len(found), derived=bool(_side(name))))
         columns = _joined(columns, own) if columns else own
         names += [f"{name}, image {i + 1}" for i in range(len(found))]
         images += found
@@ -66,17 +68,18 @@ def _layouts(array: np.ndarray) -> tuple[np.ndarray, list[tuple[int, ...]]]:
 
 
 def _pixel_variables(variables: Variables, by_column: bool, options: Options) -> list[str]:
-    """The variable that holds the faces, or a training one and a test one."""
+    """The variable that holds the faces, or several: train and test, or one for each person."""
     names = [name for name, array in variables.items() if _layouts(array)[1]]
     if not names:
         raise InputError("No variable holds a matrix of images.")
     counts = _label_counts(variables)
     likely = [name for name in names if counts & set(variables[name].shape)] or names
-    if options.answers["variable"] is None and sorted(map(side, likely)) == ["test", "train"]:
-        return sorted(likely, key=side, reverse=True)
+    if options.answers["variable"] is None and sorted(map(_side, likely)) == ["test", "train"]:
+        return sorted(likely, key=_side, reverse=True)
 
     def example(name: str) -> Example:
         try:
+            name = likely[0] if name == ALL else name
             _, images = _images(variables, name, by_column, options)
             levels = grey_range(_extremes(variables[name]))
             return Example({"": [np.asarray(to_grey(image, levels)) for image in images[:4]]})
@@ -85,9 +88,10 @@ def _pixel_variables(variables: Variables, by_column: bool, options: Options) ->
         except InputError:
             return Example({})
 
-    names = list(dict.fromkeys(likely + names))
-    question = f"Which variable holds the images: {', '.join(names)}?"
-    return [options.choose("variable", names, None if likely[1:] else likely[0], question, example)]
+    names = list(dict.fromkeys(likely + names)) + ([ALL] if likely[1:] else [])
+    question = "Several variables could hold the faces. Which does?"
+    chosen = options.choose("variable", names, None if likely[1:] else likely[0], question, example)
+    return likely if chosen == ALL else [chosen]
 
 
 def _images(
@@ -144,20 +148,25 @@ def _columns(
     labels = [
         c for c in columns if c.listed and _is_labels(others[c.name]) and c.count < len(places)
     ]
-    labels = [c for c in labels if side(c.name) == side(name)] or labels
+    labels = [c for c in labels if _side(c.name) == _side(name)] or labels
     labels = [c for c in labels if c.name.rpartition(": ")[0] == name.rpartition(": ")[0]] or labels
     for column in labels:
         declared = PERSON_HEADING.fullmatch(re.split(r"[.:] ?", column.name)[-1])
         is_whole = others[column.name].size == len(places)
         column.claim = DECLARED if declared else USUAL if is_whole else 0
     for key, array in {} if columns or options.answers["images_per_person"] else others.items():
-        if array.ndim == 1 and len(places) / 2 < len(array) < 2 * len(places):
+        is_near = array.ndim == 1 and len(places) / 2 < len(array) < 2 * len(places)
+        if is_near and _is_labels(array) and len(np.unique(array)) < len(array):
             raise InputError(f"{name} has {len(places):,} images, but {key} {len(array):,} labels.")
     return columns
 
 
+def _side(name: str) -> str:
+    return next((side for side in ("train", "test") if side in name.lower()), "")
+
+
 def _belongs(key: str, name: str) -> bool:
-    return not side(key) or not side(name) or side(key) == side(name)
+    return not _side(key) or not _side(name) or _side(key) == _side(name)
 
 
 def _spread(
@@ -195,4 +204,6 @@ def _joined(train: list[Column], test: list[Column]) -> list[Column]:
     shared = [column for column in train if key(column, train) in rest]
     if not any(c.claim for c in shared) and any(c.claim for c in train + test):
         raise InputError("Only one of the training and test variables has labels. Load it alone.")
-    return [Column(c.name, c.values + rest[key(c, train)], c.claim, c.listed) for c in shared]
+    return [
+        Column(c.name, c.values + rest[key(c, train)], c.claim, c.listed, c.derived) for c in shared
+    ]

@@ -3,22 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import combinations, zip_longest
 
 from facecore.data.read.files import IMAGE_SUFFIX, NUMBER, natural, shared_depth
 from facecore.data.read.table import USUAL, Column, one_spelling, side
 
 MARKS = " ._-()#,[]"
 WORD = re.compile(r"[ ._\-()#,\[\]]*[^ ._\-()#,\[\]]+")
-LETTERS_OR_DIGITS = re.compile(r"[ ._\-()#,\[\]]*(?:[0-9]+|[^0-9]+)")
+LETTERS_OR_DIGITS = re.compile(r"[ ._\-()#,\[\]]*(?:[0-9]+|[^0-9]+?(?=[0-9]|(?<=[a-z])[A-Z]|$))")
 CAMERA = re.compile(r"(img|dsc|pxl|win_|photo|screenshot|whatsapp)[ _\dfn-]|\d{4}-\d\d-\d\d", re.I)
 COUNTER = re.compile(r"( - copy| copy)?[ ._#-]{0,3}(\(\d+\)|\d+|20\d\d-?\d\d-?\d\d\D.*)?$", re.I)
 LAST_WORD = re.compile(r"[ ._-](?=[^ ._\d-]+$)")
 NUMBER_THEN_WORD = re.compile(r"\d+[ ._-][^ ._\d-]+")
+BATCH = re.compile(r"(session|day|batch|part)[ _-]?\d+|photos|images|pictures|faces|cropped", re.I)
 SHOT = re.compile(
     r"happy|sad|smil(e|ing)|neutral|normal|angry|surprised?|sleepy|wink|(no|sun)?glasses|hat|mask"
-    r"|dark|(left|right|center)?light|left|right|up|down|front(al)?|side|profile|(in|out)door"
-    r"|(session|day|batch|part)[ _-]?\d+|photos|images|pictures|faces|cropped",
+    r"|dark|(left|right|center)?light|left|right|up|down|front(al)?|side|profile|(in|out)door|"
+    + BATCH.pattern,
     re.I,
 )
 MOST_FIELDS = 8
@@ -102,14 +103,14 @@ def _disorder(words: tuple[str, ...]) -> int:
 
 
 def _spans(fields: dict[str, list[str]]) -> list[Column]:
-    """Each field, then each run of neighbours, since a name may take several: Ada K, m/12."""
-    names = list(fields)[:MOST_FIELDS]
+    """Each field, then runs and pairs of them, since a name may take several: Ada K, m/12."""
     columns = [Column(name, _joined([values])) for name, values in fields.items()]
-    is_split = [column.is_test is not None for column in columns]
-    for first, last in sorted(combinations(range(len(names)), 2), key=lambda s: s[1] - s[0]):
-        if not is_split[first] and not is_split[last]:
-            parts = [fields[names[i]] for i in range(first, last + 1) if not is_split[i]]
-            columns.append(Column(f"{names[first]} to {names[last]}", _joined(parts), derived=True))
+    names = [column.name for column in columns if column.is_test is None][:MOST_FIELDS]
+    ends = sorted(combinations(range(len(names)), 2), key=lambda pair: pair[1] - pair[0])
+    runs = {f"{names[a]} to {names[b]}": names[a : b + 1] for a, b in ends}
+    pairs = {f"{names[a]} and {names[b]}": [names[a], names[b]] for a, b in ends if b > a + 1}
+    for name, parts in (runs | pairs).items():
+        columns.append(Column(name, _joined([fields[part] for part in parts]), derived=True))
     return columns
 
 
@@ -120,7 +121,9 @@ def _joined(fields: list[list[str]]) -> list[str]:
 def _home_folders(paths: list[Path]) -> list[Path]:
     """The way to each file's topmost folder that holds images, by the parts that may be names."""
     parts = {part for path in set(paths) for part in path}
-    no_names = {part for part in parts if SHOT.fullmatch(part)}
+    no_names = set(filter(BATCH.fullmatch, parts))
+    for level in filter(describes_shots, zip_longest(*set(paths), fillvalue="")):
+        no_names |= set(filter(SHOT.fullmatch, level))
     if "train" in map(side, parts):
         no_names |= set(filter(side, parts))
     named = [set(path) - no_names for path in set(paths) if set(path) - no_names]

@@ -35,7 +35,8 @@ def choose_people(table: Table, rows: list[int], look: Look, options: Options) -
     if answer is None and options.answers["images_per_person"] is not None:
         clear = IN_ORDER
     elif answer is None and rivals:
-        rivals, clear = _judge(rivals[:MOST_RIVALS], usual_column(table), rows, look)
+        is_framed = options.answers["crop"] is not False  # Whole photos need not look alike.
+        rivals, clear = _judge(rivals[:MOST_RIVALS], usual_column(table), rows, look, is_framed)
     elif answer is None and not single:
         clear = IN_ORDER
     offered = [column.name for column in _distinct(rivals + single)]
@@ -99,20 +100,20 @@ def _distinct(columns: list[Column]) -> list[Column]:
 
 
 def _judge(
-    columns: list[Column], usual: Column | None, rows: list[int], look: Look
+    columns: list[Column], usual: Column | None, rows: list[int], look: Look, is_framed: bool
 ) -> tuple[list[Column], str | None]:
     """The columns, likeliest first, and the name of the one that is clearly right, if any."""
-    contenders = [c for c in columns if c is not usual and not describes_shots(c.values)]
-    if usual in columns and not contenders:
-        return columns, usual.name
     evidence = Evidence(columns, rows, look)
+    contenders = [c for c in columns if c is not usual and not describes_shots(c.values)]
     if usual in columns and not any(evidence.contests(column, usual) for column in contenders):
-        return columns, usual.name
+        return columns, None if is_framed and evidence.refutes(usual) else usual.name
     wins = {c: sum(evidence.contests(c, rival) for rival in columns) for c in columns}
     best, *others = ranked = sorted(columns, key=lambda c: (-wins[c], -len(c.rows)))
     is_complete = all(len(best.rows) >= len(other.rows) for other in others)
     is_clear = is_complete and evidence.favours(best, others) and not describes_shots(best.values)
-    return ranked, best.name if is_clear else None
+    # Harsh light can make one person's images look like two people's.
+    divides_usual = usual and len(set(zip(best.values, usual.values))) == best.count > usual.count
+    return ranked, best.name if is_clear and not divides_usual else None
 
 
 def _only_image(columns: list[Column]) -> Column:

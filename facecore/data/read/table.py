@@ -17,6 +17,7 @@ TRAIN_OR_TEST = re.compile(
     r"(?:ing|id|idation|s)?(?:set|data|images|faces)?(?![a-z])"
 )
 PERSON_HEADING = re.compile(r"(label|person|subject|identity|class|name)s?([ _]?(id|name))?", re.I)
+SWITCHES = ({"0", "1"}, {"false", "true"}, {"no", "yes"})
 USUAL, DECLARED = 1, 2
 
 
@@ -54,8 +55,9 @@ class Column:
     def is_test(self) -> np.ndarray | None:
         """(rows,) if the values say train and test. Validation is the test if nothing else is."""
         sides = {value: side(value) for value in set(self.values)}
-        if side(self.name) and set(sides) in ({"0", "1"}, {"False", "True"}):
-            return (np.array(self.values) == max(sides)) != (side(self.name) == "train")
+        if side(self.name) and {value.lower() for value in sides} in SWITCHES:
+            is_on = np.isin(np.char.lower(self.values), ("1", "true", "yes"))
+            return ~is_on if side(self.name) == "train" else is_on
         test = "test" if "test" in sides.values() else "val"
         if not {"train", test} <= set(sides.values()):
             return None
@@ -79,10 +81,8 @@ class Table:
 
 
 def side(text: str) -> str:
-    """ "train", "test" or "val", as in train_images, X_test or trainY; otherwise ""."""
-    match = TRAIN_OR_TEST.search(
-        re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=^[XYxy])(?=t)", " ", text).lower()
-    )
+    """Which of train, test and val a name says, as train_images and GallerySet do; or nothing."""
+    match = TRAIN_OR_TEST.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
     return str(match.lastgroup) if match else ""
 
 

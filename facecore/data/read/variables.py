@@ -16,11 +16,13 @@ from facecore.data.read.code_pages import decode_list
 from facecore.data.read.files import Files, Reader, read_file, suffix, tidy
 from facecore.data.read.matlab import read_mat
 from facecore.data.read.options import Options
-from facecore.data.read.unflatten import line_roughness
+from facecore.data.read.unflatten import MIN_SIDE, line_roughness
 from facecore.errors import InputError
 
 MATRIX_SUFFIXES = (".mat", ".npz", ".npy")
-MANY_NUMBERS = re.compile(rb"(?:[,;\t ]\"?-?[0-9][0-9.e+-]*+\"?){63}")
+MANY_NUMBERS = re.compile(rb'(?:[,;\t ] {0,3}+"?-?[0-9][0-9.eE+-]*+"?){63}')
+COUNTING = re.compile(r"\W+".join(map(str, range(1, 11))))
+"""A header of column numbers, as pandas writes."""
 Variables = dict[str, np.ndarray]
 
 
@@ -33,9 +35,10 @@ def read_variables(files: Files, options: Options) -> Variables:
             found = _read(file, read, left, options)
         left -= sum(map(_bytes_in, found.values()))
         prefix = f"{file}: " if len(files) > 1 and suffix(file) != ".npy" else ""
-        variables |= {prefix + name: array.squeeze() for name, array in found.items()}
+        for name, array in found.items():
+            variables |= _apart(prefix + name, _from_one_hot(array.squeeze()))
     return {
-        name: _from_one_hot(array)
+        name: array
         for name, array in variables.items()
         if array.size > 1 and array.nbytes and array.dtype.kind in "buifUSO"
     }
@@ -43,11 +46,12 @@ def read_variables(files: Files, options: Options) -> Variables:
 
 def holds_pixel_rows(file: str, read: Reader, options: Options) -> bool:
     """Whether this is text with long rows of numbers, and not a list of paths."""
-    if suffix(file) not in (".csv", ".tsv", ".txt"):
-        return False
-    return bool(
-        MANY_NUMBERS.search(read(_room(options))[-MB:].replace(b"\0", b"").replace(b", ", b","))
-    )
+    is_text = suffix(file) in (".csv", ".tsv", ".txt")
+    return is_text and _has_many_numbers(read(_room(options))[-MB:])
+
+
+def _has_many_numbers(text: bytes) -> bool:
+    return bool(MANY_NUMBERS.search(text.replace(b"\0", b"").replace(b" ,", b",")))
 
 
 def other_half(path: Path) -> Files:
@@ -88,35 +92,35 @@ def _read(file: str, read: Reader, limit: int, options: Options) -> Variables:
 
 def _read_csv(text: str) -> Variables:
     """A row for each face: its pixels, in columns or in one cell, and columns about it."""
-    lines = [line for line in text.splitlines() if re.search(r"\w", line)]
-    middle = lines[len(lines) // 2]
-    mark = next((mark for mark in "\t;," if mark in middle), " ")
-    lines = [
-        line for line in lines if 2 * line.strip(mark).count(mark) >= middle.count(mark)
-    ]  # No titles.
-    numbered = re.search(r"\b1\W+2\W+3\W+4\W+5\W+6\W+7\W+8\W+9\W+10\b", lines[0][:200])
-    has_header = numbered or not MANY_NUMBERS.search(lines[0].replace(", ", ",").encode())
-    decimal = "," if mark != "," and re.search(r"\d,\d", middle) else "."
-    table = pd.read_csv(
-        BytesIO("\n".join(lines).encode()),
-        sep=mark,
-        header=0 if has_header else None,
-        decimal=decimal,
-        skipinitialspace=True,
-        low_memory=False,
-    ).dropna(axis=1, how="all")
-    names = {key: str(key).strip() if has_header else f"column {key + 1}" for key in table}
+    table = _csv_table(text)
     numbers = table.select_dtypes("number")
-    if numbers.shape[1] >= 64:
+    if numbers.shape[1] >= MIN_SIDE**2:
         used = numbers.columns[_pixel_columns(numbers.to_numpy(np.float32))]
         pixels = numbers[used].to_numpy(np.float32)
     else:
-        used = [max(table, key=lambda key: len(str(table[key].iloc[0])))]
+        used = [max(table, key=lambda name: len(str(table[name].iloc[0])))]
         pixels = np.array([np.array(cell.split(), np.float32) for cell in table[used[0]]])
-    others = table.drop(columns=used).items()
-    return {"pixels": pixels} | {
-        names[key]: np.array(list(map(as_text, values))) for key, values in others
-    }
+    others = table.drop(columns=used).map(as_text)
+    return {"pixels": pixels} | {name: others[name].to_numpy(str) for name in others}
+
+
+def _csv_table(text: str) -> pd.DataFrame:
+    lines = [line for line in text.splitlines() if re.search(r"\w", line)]
+    middle = lines[len(lines) // 2]
+    mark = next((mark for mark in "\t;," if mark in middle), " ")
+    rows = [line for line in lines if 2 * line.strip(mark).count(mark) >= middle.count(mark)]
+    has_header = COUNTING.search(rows[0][:200]) or not _has_many_numbers(rows[0].encode())
+    table = pd.read_csv(
+        BytesIO("\n".join(rows).encode()),
+        sep=mark,
+        header=0 if has_header else None,
+        decimal="," if mark != "," and re.search(r"\d,\d", middle) else ".",
+        skipinitialspace=True,
+        low_memory=False,
+    )
+    names = [str(name).strip() if has_header else "Unnamed" for name in table]
+    table.columns = [f"column {i + 1}" if "Unnamed" in n else n for i, n in enumerate(names)]
+    return table.dropna(axis=1, how="all")
 
 
 def _pixel_columns(numbers: np.ndarray) -> slice:
@@ -124,10 +128,9 @@ def _pixel_columns(numbers: np.ndarray) -> slice:
     sample = np.nan_to_num(numbers[:: 1 + len(numbers) // 200])
     unlike = np.abs(np.diff(sample, axis=1)).mean(axis=0)
     spans = [slice(a, sample.shape[1] - b) for a in range(5) for b in range(5)]
-    rough = {
-        (s.start, s.stop): min(line_roughness(sample[:, s]).values(), default=np.inf) for s in spans
-    }
-    fitting = [s for s in spans if rough[s.start, s.stop] <= 1.1 * min(rough.values())]
+    rough = [line_roughness(sample[:, span]) for span in spans]
+    _, line = min((value, length) for lines in rough for length, value in lines.items())
+    fitting = [span for span, lines in zip(spans, rough) if line in lines]
     return min(fitting, key=lambda span: unlike[span.start : span.stop - 1].sum())
 
 
@@ -138,6 +141,25 @@ def _read_npy(file: str, data: bytes) -> np.ndarray:
             "Save it as numbers or text, for example with array.astype(str)."
         )
     return np.lib.format.read_array(BytesIO(data), allow_pickle=False)
+
+
+def _apart(name: str, array: np.ndarray) -> Variables:
+    """A narrow table of facts, or of cells with images beside their names, as its columns."""
+    if array.ndim != 2 or not 0 < min(array.shape) < MIN_SIDE:
+        return {name: array}
+    columns = list(array if len(array) <= len(array.T) else array.T)
+    if array.dtype == object:
+        columns = [_plain(column) for column in columns]
+    kinds = {column.dtype == object for column in columns}
+    if kinds == {True}:
+        return {name: array}
+    apart = {f"{name}, column {i + 1}": column for i, column in enumerate(columns)}
+    return apart if True in kinds else {name: array} | apart
+
+
+def _plain(cells: np.ndarray) -> np.ndarray:
+    is_plain = all(cell.size == 1 for cell in cells)
+    return np.array([as_text(cell.item()) for cell in cells]) if is_plain else cells
 
 
 def _from_one_hot(array: np.ndarray) -> np.ndarray:
