@@ -243,6 +243,7 @@ def _windows(
     found, sizes = [], ((sweep.smallest,) * 2, (sweep.largest,) * 2)
     for tilt, image in zip(sweep.tilts, _upright(grey, pose, size, shape, sweep.tilts)):
         boxes = np.reshape(_cascade().detectMultiScale(image, sweep.step, 0, 0, *sizes), (-1, 4))
+        boxes = boxes[np.lexsort(boxes.T)]  # OpenCV's threads report them in no fixed order.
         x, y = (boxes[:, :2] + boxes[:, 2:] / 2 - np.array(shape[::-1]) / 2).T
         angle, scale = pose.angle + tilt, pose.size / size
         offset = (x + 1j * y) * np.exp(1j * np.radians(angle)) * scale

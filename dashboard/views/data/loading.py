@@ -41,7 +41,7 @@ class Reading:
         return load_faces(files, progress=self._note, **limits, **self.answers)
 
     def _note(self, done: int, total: int) -> None:
-        if self.stopped:
+        if self.stopped or self.visitor.gone:
             raise CancelledError
         self.done, self.total = done, total
 
