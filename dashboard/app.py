@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from dashboard.charts.cards import STYLE
-from dashboard.runtime import edits, server, state
+from dashboard.runtime import edits, queues, server, state
 from dashboard.runtime.visitor import visitor
 
 PAGES = {
@@ -34,4 +34,5 @@ st.html(STYLE)
 visitor()  # from now on, this session ends by the clock
 edits.apply()
 state.follow_address(page.url_path)
-page.run()
+with queues.answering():
+    page.run()

@@ -22,6 +22,7 @@ clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
 ADVICE = "Use fewer splits or settings, smaller images or a simpler method."
 _allowed: ContextVar[tuple[float, float]] = ContextVar("allowed", default=(inf, inf))
+_pause: ContextVar[Callable[[], None]] = ContextVar("pause", default=lambda: None)
 
 
 class OutOfTime(InputError):
@@ -44,8 +45,19 @@ def allowing(seconds: float = inf, memory: float = inf) -> Iterator[None]:
         _allowed.reset(token)
 
 
+@contextmanager
+def pausing(pause: Callable[[], None]) -> Iterator[None]:
+    """Make `check_limits` call that, so that a server can let more urgent work go first."""
+    token = _pause.set(pause)
+    try:
+        yield
+    finally:
+        _pause.reset(token)
+
+
 def check_limits(needed: float = 0) -> None:
     """Call this in each round of a long loop, and with its bytes before a very large array."""
+    _pause.get()()
     deadline, most = _allowed.get()
     if needed > most:
         raise InputError(

@@ -5,13 +5,14 @@ import pytest
 
 from dashboard import launcher
 from dashboard.runtime import owner, server, visitor
+from dashboard.widgets import uploads
 from facecore import InputError
 
 LOCAL = {"Host": "localhost:8501", "Origin": "http://localhost:8501"}
 
 
 @pytest.mark.parametrize("host", ["localhost:8501", "127.0.0.1:8501", "[::1]:8501", "localhost"])
-def test_the_owner_is_recognised(host):
+def test_a_local_browser_looks_local(host):
     assert owner.looks_local({"Host": host, "Origin": f"http://{host}"}, None)
 
 
@@ -24,11 +25,31 @@ def test_the_owner_is_recognised(host):
         LOCAL | {"X-Forwarded-For": "203.0.113.5"},
         LOCAL | {"Forwarded": "for=203.0.113.5"},
         LOCAL | {"X-Real-IP": "203.0.113.5"},
+        {"Host": "127.0.0.1:8501"},
         {},
     ],
 )
 def test_anyone_else_is_not(headers):
     assert not owner.looks_local(headers, None)
+
+
+def test_the_secret_is_private_and_outlasts_a_restart(tmp_path):
+    first, second = (owner.Owner(tmp_path / "new" / "secret") for _ in range(2))
+    assert first.address(1) == second.address(1) != first.single_use_address(1)
+    assert (tmp_path / "new" / "secret").stat().st_mode & 0o077 == 0
+    assert not first.is_proved_by({})
+
+
+def test_a_refused_upload_gives_back_its_share(monkeypatch):
+    def refuse(files):
+        raise InputError("No.")
+
+    own = visitor.Visitor(server.SHARED)
+    monkeypatch.setattr(uploads, "visitor", lambda: own)
+    before = own.brought
+    with pytest.raises(InputError):
+        uploads._hand_over([("a", bytes(1000))], "set", refuse)
+    assert own.brought == before
 
 
 def test_uploads_are_bounded_for_each_and_for_all_and_freed(monkeypatch):

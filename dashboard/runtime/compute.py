@@ -1,12 +1,13 @@
-"""The sets on offer, the caches that visitors share, and the queues that bound real work."""
+"""The sets on offer, the caches that visitors share, and waiting for real work."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from typing import TypeVar
 
 import streamlit as st
 
 from dashboard.runtime import server
+from dashboard.runtime.queues import answering, submit
 from dashboard.runtime.visitor import trim_caches, visitor
 from dashboard.text import duration
 from facecore import Experiment, FaceSet, InputError, Runner, load_faces
@@ -16,17 +17,11 @@ from facecore.experiment import DataSet
 
 T = TypeVar("T")
 
-QUICK = 0.5  # estimated seconds
+QUICK = 0.5  # estimated seconds for which no progress is shown
 
 # Only what derives from ORL or --data enters these.
 WORK = Cache((400 if server.launch.data else 100) * server.MB)
 VERDICTS = Cache((60 if server.launch.data else 25) * server.MB)
-
-# Each kind of work has its own queue, so that a long sweep or upload never holds up a quick answer.
-_QUEUES = {
-    name: ThreadPoolExecutor(workers, name)
-    for name, workers in (("quick", 2), ("slow", 1), ("sets", 1), ("photos", 1), ("reports", 1))
-}
 
 
 def shared_sets() -> dict[str, FaceSet]:
@@ -76,22 +71,17 @@ def _megabytes(count: float) -> str:
     return f"{count / server.MB:,.0f} MB"
 
 
-def queue_for(seconds: float) -> str:
-    return "quick" if seconds < QUICK else "slow"
-
-
-def submit(work: Callable[[], T], queue: str) -> Future[T]:
-    return _QUEUES[queue].submit(work)
-
-
-def waited(future: Future[T], waiting: Callable[[], None] = lambda: None) -> T:
+def waited(
+    future: Future[T], waiting: Callable[[], None] = lambda: None, urgent: bool = False
+) -> T:
     """A run that is out of date never gets the result, so it cannot act beside its successor."""
-    while True:
-        finished = wait([future], 0.2).done
-        st.session_state.get("visitor")  # where Streamlit stops such a run
-        if finished:
-            return future.result()
-        waiting()
+    with answering(urgent):
+        while True:
+            finished = wait([future], 0.2).done
+            st.session_state.get("visitor")  # where Streamlit stops such a run
+            if finished:
+                return future.result()
+            waiting()
 
 
 def queued(work: Callable[[], T], queue: str) -> T:
@@ -99,7 +89,7 @@ def queued(work: Callable[[], T], queue: str) -> T:
     most = visitor().limits.all_caches
     future = submit(work, queue)
     try:
-        return waited(future)
+        return waited(future, urgent=queue == "quick")
     finally:
         future.cancel()
         trim_caches(most)

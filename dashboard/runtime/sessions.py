@@ -11,7 +11,6 @@ from time import monotonic
 import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.state import SessionState
 
 
 class Session:
@@ -59,7 +58,10 @@ def _end_expired() -> None:
 
 
 def _end(runtime: Runtime, session: Session) -> None:
-    """Streamlit's loop holds on to the last session that it served, so empty it as well."""
+    """Closing is not enough: Streamlit's loop, for one, holds on to the last session it served."""
     if found := runtime._session_mgr.get_session_info(session.id):
         runtime.close_session(session.id)
-        found.session._session_state = SessionState()
+        found.session.session_state.clear()
+        # Widgets' callbacks and dialogs hold what they were drawn with.
+        found.session.session_state._new_widget_state.widget_metadata.clear()
+        found.session._fragment_storage.clear()

@@ -15,7 +15,7 @@ import streamlit as st
 from dashboard.charts import cards, verdicts
 from dashboard.charts.base import config, file_name
 from dashboard.export import latex, report, tables
-from dashboard.runtime import compute, links, server
+from dashboard.runtime import links, queues, server
 from dashboard.runtime.visitor import visitor
 from dashboard.text import plain
 from facecore import Result
@@ -96,7 +96,7 @@ def report_download(
     loading = visitor().loading.get(key, {} if key == "orl" else server.launch.loading)
     download(
         "Download report",
-        lambda: compute.submit(
+        lambda: queues.submit(
             lambda: report.bundle(title, results, blocks(), loading, left_out, owner), "reports"
         ).result(),
         "face-lab-report.zip",

@@ -11,7 +11,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.runtime import compute
+from dashboard.runtime import compute, queues
 from dashboard.runtime.visitor import visitor
 from dashboard.text import counted, duration, plain
 from facecore import Experiment, InputError, Result
@@ -35,7 +35,7 @@ def run_all(
     st.session_state[f"outcomes:{name}"] = job.outcomes
     slot = st.container()
     try:
-        seconds = job.estimate(compute.check_affordable, partial(limited, seconds=0)).seconds
+        seconds = job.estimate(compute.check_affordable, timing).seconds
     except InputError as error:
         slot.error(plain(error), icon=":material/block:")
         return {}
@@ -47,13 +47,22 @@ def run_all(
 
 def limited(work: Callable[[], Any], seconds: float) -> Any:
     """Queue one fit of a job of so many seconds, and stop it if it passes the visitor's limits."""
+    return _limited(work, queues.queue_for(seconds))
+
+
+def timing(work: Callable[[], Any]) -> Any:
+    """Queue the sample that tells whether a method is quick or slow."""
+    return _limited(work, "timing")
+
+
+def _limited(work: Callable[[], Any], queue: str) -> Any:
     limits = visitor().limits
 
     def within_limits() -> Any:
         with allowing(limits.fit_seconds, limits.fit_memory):
             return work()
 
-    return compute.queued(within_limits, compute.queue_for(seconds))
+    return compute.queued(within_limits, queue)
 
 
 def run_one(name: str, experiment: Experiment) -> Result:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard.charts.verification import CURVES
 from dashboard.export import scores
-from dashboard.runtime import compute, state
+from dashboard.runtime import queues, state
 from dashboard.runtime.edits import bound
 from dashboard.widgets import display
 from facecore.evaluation.comparison import Results
@@ -52,7 +52,7 @@ def curves(results: Results) -> None:
         st.space("stretch")
         display.download(
             "Download scores",
-            lambda: compute.submit(partial(scores.to_file, results), "reports").result(),
+            lambda: queues.submit(partial(scores.to_file, results), "reports").result(),
             scores.file_name(results),
             "A table with a row for each test face against each enrolled person.",
         )

@@ -86,7 +86,7 @@ def test_a_held_key_ends_where_it_is_let_go(browser, hosted):
 
 
 def test_a_reload_keeps_the_tab_and_the_pins_and_a_pin_joins_the_comparison(app):
-    app.open("/?preset=lbph&preprocessing.mirror=true&people.count=4").click("Pin to compare")
+    app.open("/?preset=lbph&preprocessing.gamma=0.5&people.count=4").click("Pin to compare")
     app.tab("Per person").page.reload()
     expect(app.page.get_by_role("tab", selected=True)).to_have_text("Per person")
     methods = app.settle().go("Compare").widget("stMultiSelect", "Methods")

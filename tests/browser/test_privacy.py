@@ -154,7 +154,9 @@ def test_the_first_visitor_s_photos_are_freed_on_a_quiet_server(browser, orl, tm
 
     with running(command, port, cwd=ROOT):
         app = restore(App(browser, f"http://127.0.0.1:{port}").open(GALLERY), orl, Ada=[370, 371])
-        app.click("Delete").tab("Enrol").upload("Upload photos", photo(orl.images[372]))
+        app.click("Delete").click("Erase gallery").click("Keep it").tab("Enrol").upload(
+            "Upload photos", photo(orl.images[372])
+        )
         comes_to("alive: ['Photo', 'Visitor']")
         app.page.close()
         comes_to("alive: []")

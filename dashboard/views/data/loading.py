@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.runtime import compute, server, state
+from dashboard.runtime import compute, queues, server, state
 from dashboard.runtime.visitor import visitor
 from dashboard.text import plain
 from dashboard.views.data import questions
@@ -34,7 +34,7 @@ class Reading:
         self.visitor = own
         limits: dict[str, Any] = {"max_bytes": own.room(), "max_pixels": own.limits.pixels}
         limits["workers"] = None if server.is_owner() else 1
-        self.future = compute.submit(partial(self._read, own.uploads["set"], limits), "sets")
+        self.future = queues.submit(partial(self._read, own.uploads["set"], limits), "sets")
 
     def _read(self, files: dict[str, bytes], limits: dict[str, Any]) -> FaceSet:
         self._note(0, 1)

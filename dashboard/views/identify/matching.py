@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard.runtime import compute
+from dashboard.runtime import compute, queues
 from dashboard.runtime.visitor import visitor
 from facecore import Gallery, Recipe
 from facecore.data import Face
@@ -35,7 +35,7 @@ def seconds(gallery: Gallery, method: Recipe | None) -> float:
 def match(gallery: Gallery, faces: list[Face], method: Recipe | None, rate: float) -> list[Match]:
     _prepare(gallery)
     work = partial(gallery.match, faces, method, rate, _fits(gallery))
-    return compute.queued(work, compute.queue_for(seconds(gallery, method)))
+    return compute.queued(work, queues.queue_for(seconds(gallery, method)))
 
 
 def _prepare(gallery: Gallery) -> None:

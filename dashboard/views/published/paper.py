@@ -81,4 +81,4 @@ def _quick(table: Table) -> list[Experiment]:
 
 
 def _seconds(job: Job) -> float:
-    return job.estimate(lambda needs: None, partial(jobs.limited, seconds=0)).seconds
+    return job.estimate(lambda needs: None, jobs.timing).seconds
