@@ -90,6 +90,7 @@ def test_awkward_pictures(data):
     [
         lambda p, n: f"all/{'abcdef'[n]}{'uvwx'[p]}/photo.png",
         lambda p, n: f"{('train', 'test')[n % 2]}/{6 * p + n}.png",
+        lambda p, n: f"{('uno', 'dos')[n % 2]}/{6 * p + n}.png",
         lambda p, n: f"ada/{6 * p + n}.png",
     ],
 )

@@ -23,7 +23,7 @@ from facecore.data.read.files import (
 )
 from facecore.data.read.names import describes_shots
 from facecore.data.read.options import Options
-from facecore.data.read.table import DECLARED, PERSON_HEADING, USUAL, Column, one_spelling, side
+from facecore.data.read.table import LABELLED, USUAL, Column, heading_claim, one_spelling, side
 
 LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".ext", ".lst", ".list")
 NO_VALUE = re.compile(r"NaN|nan|NULL|n/a|#?N/A|#[A-Z/0]+[!?]")
@@ -62,10 +62,9 @@ def list_columns(
 def _claim(heading: str, columns: dict[str, Entries]) -> int:
     if heading == LIST_NAME or describes_shots(value for _, value in columns[heading]):
         return 0
-    alone = len(columns.keys() - {LIST_NAME}) == 1
-    if PERSON_HEADING.fullmatch(heading) or (alone and heading.startswith("column ")):
-        return DECLARED
-    return USUAL if alone else 0
+    if len(columns.keys() - {LIST_NAME}) > 1:
+        return heading_claim(heading)
+    return heading_claim(heading) or (LABELLED if heading.startswith("column ") else USUAL)
 
 
 def _column(heading: str, entries: Entries, claim: int, images: list[str]) -> Column:
@@ -95,7 +94,9 @@ def _read_list(
             columns[heading] = [(file, value) for file, value in zip(files, values) if file]
     if side(Path(name).stem):
         columns[LIST_NAME] = [(file, Path(name).stem) for file in files if file]
+    has_endings = bool(IMAGE_SUFFIX.search(rows[0][paths]))  # If so, a row without is a total.
     lost = [tidy(row[paths]).split("/")[-2:] for file, row in zip(files, rows) if not file]
+    lost = [path for path in lost if IMAGE_SUFFIX.search(path[-1]) or not has_endings]
     return columns, [Skipped("/".join(path), NO_MATCH) for path in lost]
 
 

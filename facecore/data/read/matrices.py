@@ -11,7 +11,7 @@ from facecore.data.limits import check_count
 from facecore.data.pixels import grey_range, to_grey
 from facecore.data.read.files import Files, suffix
 from facecore.data.read.options import Options
-from facecore.data.read.table import DECLARED, PERSON_HEADING, USUAL, Column, Table
+from facecore.data.read.table import USUAL, Column, Table, heading_claim
 from facecore.data.read.unflatten import as_images, image_axes, likeliest_axes
 from facecore.data.read.variables import Variables, read_variables
 from facecore.errors import Example, InputError, Question
@@ -151,9 +151,8 @@ def _columns(
     labels = [c for c in labels if _side(c.name) == _side(name)] or labels
     labels = [c for c in labels if c.name.rpartition(": ")[0] == name.rpartition(": ")[0]] or labels
     for column in labels:
-        declared = PERSON_HEADING.fullmatch(re.split(r"[.:] ?", column.name)[-1])
-        is_whole = others[column.name].size == len(places)
-        column.claim = DECLARED if declared else USUAL if is_whole else 0
+        usual = USUAL if others[column.name].size == len(places) else 0
+        column.claim = heading_claim(re.split(r"[.:] ?", column.name)[-1]) or usual
     for key, array in {} if columns or options.answers["images_per_person"] else others.items():
         is_near = array.ndim == 1 and len(places) / 2 < len(array) < 2 * len(places)
         if is_near and _is_labels(array) and len(np.unique(array)) < len(array):

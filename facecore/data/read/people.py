@@ -10,7 +10,7 @@ import pandas as pd
 from facecore.data.read.likeness import Evidence, Look, likeness
 from facecore.data.read.names import WHOLE_NAME, describes_shots
 from facecore.data.read.options import Options
-from facecore.data.read.table import Column, Table
+from facecore.data.read.table import DECLARED, Column, Table
 from facecore.errors import Example, InputError
 
 IN_ORDER, NO_SPLIT = "the order of the images", "none"
@@ -106,7 +106,8 @@ def _judge(
     evidence = Evidence(columns, rows, look)
     contenders = [c for c in columns if c is not usual and not describes_shots(c.values)]
     if usual in columns and not any(evidence.contests(column, usual) for column in contenders):
-        return columns, None if is_framed and evidence.refutes(usual) else usual.name
+        is_doubtful = is_framed and usual.claim != DECLARED and evidence.refutes(usual)
+        return columns, None if is_doubtful else usual.name
     wins = {c: sum(evidence.contests(c, rival) for rival in columns) for c in columns}
     best, *others = ranked = sorted(columns, key=lambda c: (-wins[c], -len(c.rows)))
     is_complete = all(len(best.rows) >= len(other.rows) for other in others)

@@ -16,16 +16,18 @@ TRAIN_OR_TEST = re.compile(
     r"(?<![a-z])(?:(?P<train>train|gallery)|(?P<test>test|probe|query)|(?P<val>val))"
     r"(?:ing|id|idation|s)?(?:set|data|images|faces)?(?![a-z])"
 )
-PERSON_HEADING = re.compile(r"(label|person|subject|identity|class|name)s?([ _]?(id|name))?", re.I)
+PERSON_HEADING = re.compile(r"(person|subject|identity|name)s?([ _]?(id|name))?", re.I)
+LABEL_HEADING = re.compile(r"(label|class)e?s?([ _]?(id|name))?", re.I)
 SWITCHES = ({"0", "1"}, {"false", "true"}, {"no", "yes"})
-USUAL, DECLARED = 1, 2
+USUAL, LABELLED, DECLARED = 1, 2, 3
 
 
 @dataclass(eq=False)
 class Column:
     """values: one for each row; "" where nothing is said.
 
-    claim: USUAL where such files mostly keep the person, DECLARED where they say so, or else 0.
+    claim: DECLARED if it is headed as the person, LABELLED if as a label, USUAL if it is where
+        such files mostly keep the person, or else 0.
     listed: whether it was written down as data, in a list or a variable, and not cut from a name.
     derived: whether it only restates other columns, and so is no attribute.
     fault: why it cannot name the people, whoever asks.
@@ -84,6 +86,12 @@ def side(text: str) -> str:
     """Which of train, test and val a name says, as train_images and GallerySet do; or nothing."""
     match = TRAIN_OR_TEST.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
     return str(match.lastgroup) if match else ""
+
+
+def heading_claim(heading: str) -> int:
+    if PERSON_HEADING.fullmatch(heading):
+        return DECLARED
+    return LABELLED if LABEL_HEADING.fullmatch(heading) else 0
 
 
 def one_spelling(names: Sequence[str]) -> list[str]:

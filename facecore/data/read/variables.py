@@ -21,7 +21,7 @@ from facecore.errors import InputError
 
 MATRIX_SUFFIXES = (".mat", ".npz", ".npy")
 MANY_NUMBERS = re.compile(rb'(?:[,;\t ] {0,3}+"?-?[0-9][0-9.eE+-]*+"?){63}')
-COUNTING = re.compile(r"\W+".join(map(str, range(1, 11))))
+COUNTING = re.compile(r"(?:\.0+)?\W+".join(map(str, range(1, 11))))
 """A header of column numbers, as pandas writes."""
 Variables = dict[str, np.ndarray]
 
