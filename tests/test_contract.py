@@ -89,7 +89,7 @@ def test_every_parameter_is_declared_for_people(part):
     for name, param in part.params.items():
         default = getattr(part, name)
         assert param.label and param.help.endswith(".")
-        if not param.choices and not isinstance(default, bool):
+        if not param.choices and not isinstance(default, bool | str | tuple):
             assert param.low <= (param.low if default is None else default) <= param.high
 
 
