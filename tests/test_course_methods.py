@@ -110,7 +110,7 @@ def test_distance_from_face_space_keeps_nothing_of_a_picture(runner, orl):
     pca = decomposition.PCA(71, svd_solver="full").fit(train)
     distances = np.linalg.norm(pca.inverse_transform(pca.transform(test)) - test, axis=1)
     assert found["A face"] == pytest.approx(distances[1], rel=1e-4)
-    assert found["Noise"] > found["Test faces, farthest"] == pytest.approx(distances.max(), 1e-4)
+    assert found["Noise"] > found["Farthest test"] == pytest.approx(distances.max(), 1e-4)
     assert runner.work.bytes == before and "Noise" not in probe.draw({})[1].names
 
 

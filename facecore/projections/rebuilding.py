@@ -63,7 +63,7 @@ def rebuilding(space: Space, axes: np.ndarray, kept: range, case: Case) -> Itera
 
 
 def _groups(case: Case) -> dict[str, np.ndarray]:
-    groups = {"Training faces": case.train, "Test faces": case.test()}
+    groups = {"training": case.train, "test": case.test()}
     return {name: faces for name, faces in groups.items() if len(faces)}
 
 
@@ -102,7 +102,10 @@ def _rebuilt_face(mean: np.ndarray, axes: np.ndarray, face: np.ndarray) -> Itera
 
 def _error_curves(space: Space, axes: np.ndarray, case: Case) -> Exhibit:
     def means(case: Case) -> dict[str, np.ndarray]:
-        return {n: errors(f, space.mean, axes).mean(axis=0) for n, f in _groups(case).items()}
+        return {
+            f"{name.capitalize()} faces": errors(faces, space.mean, axes).mean(axis=0)
+            for name, faces in _groups(case).items()
+        }
 
     counts = np.arange(len(axes) + 1)
     lines = case.once(means) | {
@@ -127,9 +130,9 @@ def _face_space(mean: np.ndarray, axes: np.ndarray, case: Case) -> Exhibit:
     def landmarks(case: Case) -> dict[str, float]:
         found = {name: distances(faces) for name, faces in _groups(case).items()}
         return {
-            f"{name}, {word}": float(summary(values))
+            f"{word} {name}": float(summary(values))
             for name, values in found.items()
-            for word, summary in (("median", np.median), ("farthest", np.max))
+            for word, summary in (("Median", np.median), ("Farthest", np.max))
         }
 
     known, face, image, prepare = case.once(landmarks), case.face, case.image, case.prepare

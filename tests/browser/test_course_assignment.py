@@ -56,7 +56,7 @@ def test_a_picture_is_measured_from_face_space_for_its_owner_alone(app, orl):
     assert "Your picture" not in distances(app.open("/inside"))  # a new session
     stripes = np.tile(np.repeat(np.uint8([0, 255]), 20), (300, 10))
     found = distances(app.upload("Try a picture", picture("stripes.png", stripes)))
-    assert found["Your picture"] > found["Test faces, farthest"] and "The face in it" not in found
+    assert found["Your picture"] > found["Farthest test"] and "The face in it" not in found
 
     app.upload("Try a picture", {"name": "a.txt", "mimeType": "text/plain", "buffer": b"words"})
     expect(app.main.get_by_text("This is not a JPEG")).to_be_visible()
