@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from facecore import PRESETS, InputError, Runner, load_faces
+from facecore import PRESETS, Experiment, InputError, Runner, load_faces
+from facecore.evaluation.breakdown import by_attribute
 from facecore.published import PAPERS
 from facecore.published.rows import variant
 from tests.benchmarks.common import DATA, OPENCV, SCIKIT_LEARN, print_table, run_peer, work_of
@@ -49,6 +50,15 @@ def table(columns, presets):
     print_table(["Method", *columns], rows)
 
 
+def unseen_light():
+    runner = Runner(load_faces(DATA / "CroppedYale.zip"))
+    split = {"split": "attribute", "split.attribute": "subset", "split.train_values": ["1"]}
+    for name in ("tan-triggs-gabor", "gabor-lda", "lbph", "fisherfaces", "eigenfaces"):
+        result = runner.run(Experiment().using(PRESETS[name]).changed(split))
+        figures = [*by_attribute(result, "subset")["Accuracy (%)"], 100 * result.accuracy]
+        yield f"`{name}`", *(f"{figure:.1f}" for figure in figures)
+
+
 def strangers():
     for name in ("gabor-lda", "patch-vote", "lbph", "fisherfaces", "eigenfaces"):
         result = ORL.run(*variant(name, 10, people__strangers=10))
@@ -67,6 +77,7 @@ def published(paper):
 
 if __name__ == "__main__":
     table(SETS, PRESETS)
+    print_table(["Preset", "Subset 2", "3", "4", "5", "All four"], unseen_light())
     table(HIDDEN, ["patch-vote", "lbph", "gabor-lda", "eigenfaces"])
     print_table(["Preset", "Identified at 1% false accepts", "Equal error rate"], strangers())
     for number, paper in enumerate(PAPERS, 1):

@@ -77,7 +77,7 @@ def test_unclear_variables_are_asked_for(square):
     files = npz(a=square, b=square[::-1], who=LABELS, sex=LABELS % 2, index=np.arange(40))
     with pytest.raises(Question) as asked:
         load_faces(files)
-    assert (asked.value.parameter, asked.value.options) == ("variable", ("a", "b"))
+    assert (asked.value.parameter, asked.value.options) == ("variable", ("a", "b", "all of them"))
     faces = load_faces(files, variable="a")
     assert np.array_equal(faces.images, square) and faces.reading["label_variable"].chosen == "who"
     assert len(load_faces(files, variable="a", label_variable="sex").people) == 2

@@ -192,6 +192,11 @@ def test_octaves_text_format(small):
     assert np.array_equal(loaded.images, faces) and loaded.people.tolist() == ["ada", "bob"]
 
 
+def test_a_variable_for_each_person(small):
+    files = npz(ada=small[0], bob=small[1], cy=small[2])
+    assert load_faces(files, variable="all of them").people.tolist() == ["ada", "bob", "cy"]
+
+
 def test_three_shots_are_not_three_colours(small):
     assert load_faces(npz(X=small[:8, :3].transpose(0, 2, 3, 1))).images.shape == (24, 56, 46)
 

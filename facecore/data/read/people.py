@@ -113,8 +113,12 @@ def _judge(
     is_complete = all(len(best.rows) >= len(other.rows) for other in others)
     is_clear = is_complete and evidence.favours(best, others) and not describes_shots(best.values)
     # Harsh light can make one person's images look like two people's.
-    divides_usual = usual and len(set(zip(best.values, usual.values))) == best.count > usual.count
+    divides_usual = usual in others and _divides(best, usual)
     return ranked, best.name if is_clear and not divides_usual else None
+
+
+def _divides(column: Column, other: Column) -> bool:
+    return len(set(zip(column.values, other.values))) == column.count > other.count
 
 
 def _only_image(columns: list[Column]) -> Column:
