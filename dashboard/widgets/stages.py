@@ -8,7 +8,8 @@ from facecore import Recipe
 from facecore.experiment import SECTIONS, STAGES, TITLES, Setting
 
 STYLE = """<style>
-.fl-stages { display: grid; gap: .4rem; grid-template-columns: repeat(4, 1fr); margin: 0; }
+.fl-stages { display: grid; gap: .4rem; grid-template-columns: repeat(4, 1fr);
+  margin: 0 !important; padding: 0 !important; }
 .fl-stages div { border: 1px solid #8884; border-radius: .5rem; padding: .3rem .7rem; }
 .fl-stages dt { font-size: .8rem; font-weight: 400; opacity: .75; }
 .fl-stages dd { margin: 0; font-weight: 600; line-height: 1.3; overflow-wrap: anywhere; }
