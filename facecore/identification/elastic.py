@@ -3,6 +3,7 @@
 docs/identify.md says how its constants were chosen.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from threading import Condition
 
@@ -46,20 +47,10 @@ class ElasticVerifier(Verifier):
         return Template(crop, whitening()(LATTICE.patches(jets(crop[None])[0], LATTICE.nodes)))
 
     def scores(self, crop: np.ndarray, people: People, samples: People) -> Scores:
-        """Each person's similarity to the face, less what a stranger's would have reached."""
         alike = compare(probe(crop), [*people, *samples])
-        likeness = np.array([np.sort(own)[-3:].mean() for own in alike])
-        best, count = np.array([own.max() for own in alike]), len(people)
-        if people:
-            leader = int(likeness[:count].argmax())
-            # For a photo of a sample person, the rivals share the camera and show what it adds.
-            is_sample = best[count:].max() > SAME_PERSON
-            own = own_similarity(list(people[leader])[-4:])
-            own = min(own, USUAL) if is_sample else own
-            camera = camera_bonus(alike[:leader] + alike[leader + 1 : count], alike[count:])
-            likeness[:count] -= RIVALS * rivals(best) + OWN * own + CAMERA * camera
-        likeness[count:] -= RIVALS * rivals(best) + OWN * USUAL + CAMERA * UNKNOWN_CAMERA
-        return Scores(likeness, np.array([own.argmax() for own in alike]))
+        rows, count = [own[None] for own in alike], len(people)
+        found = likeness(rows[:count], rows[count:], lambda p: own_similarity(people[p][-4:]))
+        return Scores(found[0], np.array([own.argmax() for own in alike]))
 
     def threshold(self, rate: float) -> float:
         return float(0.048 + 0.012 * np.log(0.01 / rate))
@@ -69,17 +60,41 @@ class ElasticVerifier(Verifier):
         return Pictures(matched_parts(LATTICE, matches, crop, enrolled), ["This face", "Enrolled"])
 
 
-def rivals(best: np.ndarray) -> float:
-    """The mean of the third to seventh people. The second may be the first under another name."""
-    return float(np.sort(best)[-7:-2].mean())
+def likeness(
+    people: list[np.ndarray], samples: list[np.ndarray], own_of: Callable[[int], float]
+) -> np.ndarray:
+    """(faces, people + samples): each one's similarity, less what a stranger's would have reached.
+
+    The lists hold each person's (faces, photos) similarities. `own_of` gives the `own_similarity`
+    of an enrolled person.
+    """
+    ordered, count = [np.sort(own) for own in (*people, *samples)], len(people)
+    score = np.column_stack([own[:, -3:].mean(axis=1) for own in ordered])
+    best = np.column_stack([own[:, -1] for own in ordered])
+    own, camera = np.full(score.shape, USUAL), np.full(score.shape, UNKNOWN_CAMERA)
+    if people:
+        leader = score[:, :count].argmax(axis=1)
+        measured = np.array([own_of(person) for person in leader])
+        # For a photo of a sample person, the rivals share the camera and show what it adds.
+        is_sample = best[:, count:].max(axis=1) > SAME_PERSON
+        own[:, :count] = np.where(is_sample, np.minimum(measured, USUAL), measured)[:, None]
+        camera[:, :count] = camera_bonus(score[:, :count], people, samples)[:, None]
+    # The second most alike person is no rival: they may be the first under another name.
+    rivals = np.sort(best)[:, -7:-2].mean(axis=1, keepdims=True)
+    return score - RIVALS * rivals - OWN * own - CAMERA * camera
 
 
-def camera_bonus(others: list[np.ndarray], samples: list[np.ndarray]) -> float:
-    """How much more a face is like the other enrolled people than like the sample people."""
-    if not others:
-        return UNKNOWN_CAMERA
-    seen = max(np.concatenate(others).mean() - np.concatenate(samples).mean(), 0)
-    return float(np.average([seen, UNKNOWN_CAMERA], weights=[len(others), 2]))
+def camera_bonus(
+    score: np.ndarray, people: list[np.ndarray], samples: list[np.ndarray]
+) -> np.ndarray:
+    """(faces,): how much more each is like the enrolled, its leader aside, than like the samples.
+
+    The cautious guess counts as two more people.
+    """
+    means = np.column_stack([own.mean(axis=1) for own in people])
+    bonus = means - np.hstack(samples).mean(axis=1, keepdims=True)
+    bonus[np.arange(len(bonus)), score.argmax(axis=1)] = 0
+    return (np.maximum(bonus.sum(axis=1), 0) + 2 * UNKNOWN_CAMERA) / (len(people) + 1)
 
 
 @cached({}, condition=Condition())
@@ -116,7 +131,7 @@ def compare(patches: np.ndarray, people: People) -> list[np.ndarray]:
     return np.split(alike, np.cumsum([len(own) for own in people])[:-1])
 
 
-def own_similarity(templates: list[Template]) -> float:
+def own_similarity(templates: Sequence[Template]) -> float:
     """How alike one person's photos are. It is high where a camera makes everyone alike."""
     if len(templates) == 1:
         return ONE_PHOTO
