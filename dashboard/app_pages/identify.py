@@ -37,7 +37,7 @@ with st.sidebar:
 tabs(
     {
         "Identify": partial(identification.panel, gallery, method, rate),
-        "Enrol": enrolment.panel,
+        "Enrol": partial(enrolment.panel, gallery),
         "Gallery": partial(enrolled.panel, gallery),
     },
     "task",

@@ -55,9 +55,13 @@ class ElasticVerifier(Verifier):
     def threshold(self, rate: float) -> float:
         return float(0.048 + 0.012 * np.log(0.01 / rate))
 
-    def explain(self, crop: np.ndarray, enrolled: np.ndarray) -> Pictures:
+    def explain(self, crop: np.ndarray, enrolled: np.ndarray) -> tuple[Pictures, str]:
         matches = LATTICE.matches(probe(crop), self.template(enrolled).graph[None])[..., 0]
-        return Pictures(matched_parts(LATTICE, matches, crop, enrolled), ["This face", "Enrolled"])
+        images = matched_parts(LATTICE, matches, crop, enrolled)
+        return Pictures(images, ["This face", "The first person"]), (
+            "Each node of the enrolled photo's lattice moves to where this face, or its mirror "
+            "image, is most like it. Blue discs matched well; orange rings did not."
+        )
 
 
 def likeness(

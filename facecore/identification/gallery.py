@@ -234,4 +234,8 @@ def _match(
 
 def crop_of(faces: FaceSet, index: int) -> np.ndarray:
     """One of a set's faces, through the same crop as any photo."""
-    return faces.images[index].copy() if faces.cropped else crop_face(faces.images[index])
+    image = faces.images[index]
+    if faces.cropped:
+        return image.copy()
+    found = find_faces(image)
+    return found[0].crop if found else crop_face(image)

@@ -54,9 +54,10 @@ class Verifier(ABC):
         cosines = [unit(np.asarray(templates)) @ probe for templates in (*people, *samples)]
         return Scores(np.array([c.max() for c in cosines]), np.array([c.argmax() for c in cosines]))
 
-    def explain(self, crop: np.ndarray, enrolled: np.ndarray) -> Pictures | None:
-        """Pictures of which parts of two crops matched, where a verifier can say."""
-        return None
+    def explain(self, crop: np.ndarray, enrolled: np.ndarray) -> tuple[Pictures, str]:
+        """Pictures of which parts of two crops matched, and a few words on how to read them."""
+        pictures = Pictures([crop, enrolled], ["This face", "Enrolled"])
+        return pictures, "This verifier compares the faces as wholes."
 
     @contextmanager
     def working(self) -> Iterator[None]:

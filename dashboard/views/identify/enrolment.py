@@ -7,18 +7,21 @@ import streamlit as st
 
 from dashboard.charts import cards
 from dashboard.runtime import compute
+from dashboard.runtime.visitor import visitor
 from dashboard.text import counted, plain
-from dashboard.views.identify import photos
+from dashboard.views.identify import matching, photos
 from dashboard.views.identify.gallery_store import edit, enrol
-from facecore import FaceSet, InputError
+from facecore import FaceSet, Gallery, InputError
+from facecore.data import Face
 from facecore.exhibits import Pictures
+from facecore.identification import advice
 from facecore.identification.gallery import crop_of
 from facecore.identification.gallery_file import MAX_PHOTOS
 
 MOST_WAITING = 100
 
 
-def panel() -> None:
+def panel(gallery: Gallery) -> None:
     waiting: list[photos.Seen] = st.session_state.setdefault("waiting", [])
 
     def keep(seen: photos.Seen) -> None:
@@ -34,24 +37,26 @@ def panel() -> None:
         for problem in photos.receive("enrol", keep, several=True)[:10]:
             st.warning(plain(problem), icon=":material/no_accounts:")
     with right:
-        _waiting(waiting)
+        _waiting(waiting, gallery)
     _sets()
 
 
-def _waiting(waiting: list[photos.Seen]) -> None:
+def _waiting(waiting: list[photos.Seen], gallery: Gallery) -> None:
     single = [seen for seen in waiting if len(seen.faces) == 1]
-    crops = [seen.faces[0].crop for seen in single]
     with st.container(horizontal=True):
-        for seen in single:
+        for number, seen in enumerate(single, 1):
             with st.container(width=84, gap=None):
-                st.html(cards.row(Pictures([seen.faces[0].crop], [""]), 84))
+                st.html(cards.row(Pictures([seen.faces[0].crop], [f"Photo {number}"]), 84))
                 about = f"Leaves out {plain(seen.name)}."
                 st.button("Remove", f"drop:{id(seen)}", about, _drop, (seen,), type="tertiary")
     chosen = [_which(seen) for seen in waiting if len(seen.faces) > 1]
+    faces = [seen.faces[0] for seen in single] + [face for face in chosen if face]
+    for tip in _advice(faces, gallery):
+        st.info(plain(tip), icon=":material/lightbulb:")
     about = "A name that is already enrolled gets these photos as well."
     st.text_input("Name", key="name", help=about, persist_state="page")
     with st.container(horizontal=True):
-        ready = bool(waiting) and all(crop is not None for crop in chosen)
+        ready = bool(waiting) and all(chosen)
         label = f"Enrol {counted(len(waiting), 'photo')}" if waiting else "Enrol"
         about = (
             "Needs a name, at least one photo, and a choice wherever a photo shows several faces."
@@ -61,13 +66,26 @@ def _waiting(waiting: list[photos.Seen]) -> None:
             "enrol",
             about,
             _enrol_waiting,
-            (crops + chosen,),
+            ([face.crop for face in faces],),
             type="primary",
             disabled=not ready,
         )
         st.button(
             "Clear", on_click=waiting.clear, disabled=not waiting, help="Drops the waiting photos."
         )
+
+
+def _advice(faces: list[Face], gallery: Gallery) -> list[str]:
+    """Worked out once for these faces and this gallery, and not again while a name is typed."""
+    if not faces:
+        return []
+    key = "advice", gallery.digest, tuple(hash(face.crop.tobytes()) for face in faces)
+    work = partial(advice.for_enrolment, gallery, faces)
+    try:
+        matching.prepare(gallery)
+        return visitor().work.get(key, partial(compute.queued, work, "quick"))
+    except InputError as error:
+        return [str(error)]
 
 
 def _drop(seen: photos.Seen) -> None:
@@ -79,7 +97,7 @@ def _enrol_waiting(crops: list[np.ndarray]) -> None:
         st.session_state.update(waiting=[], name="")
 
 
-def _which(seen: photos.Seen) -> np.ndarray | None:
+def _which(seen: photos.Seen) -> Face | None:
     numbers = [f"Face {i + 1}" for i in range(len(seen.faces))]
     with st.container(border=True):
         st.html(cards.row(Pictures([face.crop for face in seen.faces], numbers), 70))
@@ -90,7 +108,7 @@ def _which(seen: photos.Seen) -> np.ndarray | None:
             key=key,
             help="Only that one is enrolled.",
         )
-    return seen.faces[numbers.index(chosen)].crop if chosen else None
+    return seen.faces[numbers.index(chosen)] if chosen else None
 
 
 def _sets() -> None:

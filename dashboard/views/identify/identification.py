@@ -13,8 +13,9 @@ from dashboard.text import plain
 from dashboard.views.identify import matching, photos
 from dashboard.views.identify.gallery_store import enrol
 from dashboard.widgets import display, jobs
-from facecore import PRESETS, Gallery, InputError, Recipe, load_faces
+from facecore import PRESETS, Gallery, InputError, Recipe, Verifier, load_faces
 from facecore.exhibits import Pictures
+from facecore.identification import advice
 from facecore.identification.gallery import Match
 
 # ORL images that are not enrolled. The last two show people who are not, either.
@@ -53,11 +54,16 @@ def panel(gallery: Gallery, method: Recipe | None, rate: float) -> None:
 def _answers(seen: photos.Seen, gallery: Gallery, method: Recipe | None, rate: float) -> None:
     answer, picture = st.columns([2.4, 1], gap="medium")  # in this order on a phone, too
     picture.html(cards.row(Pictures([seen.marked], [seen.name]), 300))
+    if len(seen.faces) > 1:
+        picture.caption(
+            f"Found {len(seen.faces)} faces. One that is turned away, half hidden or under about "
+            "25 pixels across is missed."
+        )
     with answer:
         if not seen.faces:
             st.warning(
                 "No face was found, so no one is named. Try a photo in which the face is larger, "
-                "upright and looking at the camera.",
+                "well lit and looking at the camera.",
                 icon=":material/no_accounts:",
             )
             return
@@ -67,49 +73,65 @@ def _answers(seen: photos.Seen, gallery: Gallery, method: Recipe | None, rate: f
                 return
             with st.spinner("Comparing…"):
                 matches = matching.match(gallery, seen.faces, method, rate)
+            for number, match in enumerate(matches, 1):
+                with st.container(border=True):
+                    _answer(match, gallery, rate, number, alone=len(matches) == 1)
         except InputError as error:
             st.error(plain(error), icon=":material/tune:")
             return
-        for number, match in enumerate(matches, 1):
-            with st.container(border=True):
-                _answer(match, f"Face {number}: " * (len(matches) > 1), rate, number)
     every = st.expander("What each method says about this photo", key="every", on_change="rerun")
     if every.open and gallery.everyone:
         with every:
             _every_method(seen, gallery, rate)
 
 
-def _answer(match: Match, lead: str, rate: float, number: int) -> None:
+def _answer(match: Match, gallery: Gallery, rate: float, number: int, alone: bool) -> None:
     icon = ":material/check_circle:" if match.name else ":material/person_off:"
-    st.subheader(
-        lead + (plain(match.name) if match.name else "Not enrolled"), anchor=False, icon=icon
-    )
+    name = plain(match.name) if match.name else "Not enrolled"
+    st.subheader(name if alone else f"Face {number}: {name}", anchor=False, icon=icon)
     captions = ["This face"]
     for place, candidate in enumerate(match.candidates):
         verdict = "Match" if match.name and place == 0 else "Not a match"
         captions.append(f"{verdict}\n{candidate.name}\n{score(candidate.likeness)}")
     st.markdown(_reason(match, rate))
-    st.html(
-        cards.row(Pictures([match.face.crop, *(c.crop for c in match.candidates)], captions), 84)
-    )
-    with (
-        st.container()
-        if match.name is None
-        else st.expander("Wrong, or a new photo of them? Enrol this face")
-    ):
+    crops = [match.face.crop, *(candidate.crop for candidate in match.candidates)]
+    st.html(cards.row(Pictures(crops, captions), 84))
+    if not match.name:
+        display.notes(advice.flaws(match.face))
         _offer(match.face.crop, number)
+    if match.candidates:
+        _parts(match, gallery.verifier, number, alone)
+    if match.name:
+        with st.expander("Wrong, or a new photo of them? Enrol this face"):
+            _offer(match.face.crop, number)
 
 
 def _reason(match: Match, rate: float) -> str:
     if not match.candidates:
         return "The gallery is empty, so there is no one to compare with."
-    likeness, threshold = score(match.candidates[0].likeness), score(match.threshold)
+    if not rate:
+        return "At a false-accept rate of 0, no one can be given a name."
+    first, *others = match.candidates
     outcome = "is above" if match.name else "does not reach"
-    return (
-        f"The best likeness, **{likeness}**, {outcome} the threshold of **{threshold}**, which is "
-        f"set so that about {100 * rate:g}% of strangers' photos get a name. A likeness is not a "
-        "probability."
+    reason = (
+        f"The first person's likeness, **{score(first.likeness)}**, {outcome} the threshold of "
+        f"**{score(match.threshold)}**, which is set so that at most about {100 * rate:g}% of "
+        "strangers' photos get a name. A likeness is not a probability."
     )
+    accepted = [other.name for other in others if other.likeness > match.threshold]
+    if accepted and not match.name:
+        reason += f" The verifier would accept {plain(accepted[0])}, whom this method ranks lower."
+    return reason
+
+
+def _parts(match: Match, verifier: Verifier, number: int, shown: bool) -> None:
+    fold = st.expander("Which parts matched", shown, key=f"parts:{number}", on_change="rerun")
+    if fold.open:
+        with verifier.working():
+            pictures, text = verifier.explain(match.face.crop, match.candidates[0].crop)
+        with fold.container(horizontal=True):
+            st.html(cards.row(pictures, 150), width="content")
+            st.caption(plain(text), width=280)
 
 
 def _offer(crop: np.ndarray, number: int) -> None:
@@ -133,8 +155,8 @@ def _offer(crop: np.ndarray, number: int) -> None:
 
 def _every_method(seen: photos.Seen, gallery: Gallery, rate: float) -> None:
     st.caption(
-        "The first time, each method learns the gallery, which takes a while. Methods that differ "
-        "only in their classifier measure the same likeness."
+        "Each method learns the gallery, which takes a while, and puts someone first. The likeness "
+        "and the threshold are always the verifier's."
     )
     place, bar = st.empty(), st.progress(0)
     rows: list[tuple] = []
@@ -158,7 +180,7 @@ def _every_method(seen: photos.Seen, gallery: Gallery, rate: float) -> None:
                 )
             )
         table = pd.DataFrame(
-            rows, columns=["Method", "Face", "Answer", "Nearest person", "Likeness", "Threshold"]
+            rows, columns=["Method", "Face", "Answer", "Ranked first", "Likeness", "Threshold"]
         )
         with place:
             display.table(

@@ -33,12 +33,12 @@ def seconds(gallery: Gallery, method: Recipe | None) -> float:
 
 
 def match(gallery: Gallery, faces: list[Face], method: Recipe | None, rate: float) -> list[Match]:
-    _prepare(gallery)
+    prepare(gallery)
     work = partial(gallery.match, faces, method, rate, _fits(gallery))
     return compute.queued(work, queues.queue_for(seconds(gallery, method)))
 
 
-def _prepare(gallery: Gallery) -> None:
+def prepare(gallery: Gallery) -> None:
     """Make a large gallery's templates in batches, so that others get their turn in between."""
 
     def make(photos: list[Photo]) -> None:
