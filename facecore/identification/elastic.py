@@ -21,11 +21,10 @@ from facecore.presets import PRESETS
 LATTICE = Lattice((38, 32))
 RIVALS, OWN, CAMERA = 0.65, 0.3, 0.6
 """The weights of the three things that are taken off a person's similarity."""
-ONE_PHOTO, USUAL = 0.75, 0.64
-"""How alike a person's own photos are: a cautious guess where there is one, and a usual value."""
-UNKNOWN_CAMERA = 0.02
-"""A cautious guess at `camera_bonus`, where too few people are enrolled to show it."""
+CAUTIOUS, USUAL = 0.75, 0.6
+"""How alike a person's own photos are: a cautious guess where it is not measured, and a usual value."""
 SAME_PERSON = 0.7
+"""A similarity that other people's photos do not reach."""
 BATCH = 64
 
 
@@ -53,7 +52,8 @@ class ElasticVerifier(Verifier):
         return Scores(found[0], np.array([own.argmax() for own in alike]))
 
     def threshold(self, rate: float) -> float:
-        return float(0.048 + 0.012 * np.log(0.01 / rate))
+        """Strangers' likenesses have an exponential tail. The line leaves a margin above it."""
+        return float(0.047 + 0.016 * np.log(0.01 / rate))
 
     def explain(self, crop: np.ndarray, enrolled: np.ndarray) -> tuple[Pictures, str]:
         matches = LATTICE.matches(probe(crop), self.template(enrolled).graph[None])[..., 0]
@@ -73,32 +73,40 @@ def likeness(
     of an enrolled person.
     """
     ordered, count = [np.sort(own) for own in (*people, *samples)], len(people)
-    score = np.column_stack([own[:, -3:].mean(axis=1) for own in ordered])
     best = np.column_stack([own[:, -1] for own in ordered])
-    own, camera = np.full(score.shape, USUAL), np.full(score.shape, UNKNOWN_CAMERA)
+    score = (best + np.column_stack([own[:, -3:].mean(axis=1) for own in ordered])) / 2
+    # The second most alike person is no rival: they may be the first under another name.
+    found = score - RIVALS * np.sort(best)[:, -7:-2].mean(axis=1, keepdims=True)
+    found[:, count:] -= OWN * CAUTIOUS + CAMERA * camera_guess(CAUTIOUS)
     if people:
         leader = score[:, :count].argmax(axis=1)
-        measured = np.array([own_of(person) for person in leader])
+        own = np.array([own_of(person) for person in leader])
         # For a photo of a sample person, the rivals share the camera and show what it adds.
-        is_sample = best[:, count:].max(axis=1) > SAME_PERSON
-        own[:, :count] = np.where(is_sample, np.minimum(measured, USUAL), measured)[:, None]
-        camera[:, :count] = camera_bonus(score[:, :count], people, samples)[:, None]
-    # The second most alike person is no rival: they may be the first under another name.
-    rivals = np.sort(best)[:, -7:-2].mean(axis=1, keepdims=True)
-    return score - RIVALS * rivals - OWN * own - CAMERA * camera
+        own = np.where(best[:, count:].max(axis=1) > SAME_PERSON, np.minimum(own, USUAL), own)
+        camera = camera_bonus(people, samples, leader, camera_guess(own))
+        found[:, :count] -= (OWN * own + CAMERA * camera)[:, None]
+    return found
+
+
+def camera_guess(own: np.ndarray | float) -> np.ndarray | float:
+    """A cautious `camera_bonus`, for a gallery with too few people to show it."""
+    return (own - 0.32) / 10
 
 
 def camera_bonus(
-    score: np.ndarray, people: list[np.ndarray], samples: list[np.ndarray]
+    people: list[np.ndarray],
+    samples: list[np.ndarray],
+    leader: np.ndarray,
+    guess: np.ndarray | float,
 ) -> np.ndarray:
     """(faces,): how much more each is like the enrolled, its leader aside, than like the samples.
 
-    The cautious guess counts as two more people.
+    The guess counts as two more people.
     """
     means = np.column_stack([own.mean(axis=1) for own in people])
     bonus = means - np.hstack(samples).mean(axis=1, keepdims=True)
-    bonus[np.arange(len(bonus)), score.argmax(axis=1)] = 0
-    return (np.maximum(bonus.sum(axis=1), 0) + 2 * UNKNOWN_CAMERA) / (len(people) + 1)
+    bonus[np.arange(len(bonus)), leader] = 0
+    return (np.maximum(bonus.sum(axis=1), 0) + 2 * guess) / (len(people) + 1)
 
 
 @cached({}, condition=Condition())
@@ -138,7 +146,7 @@ def compare(patches: np.ndarray, people: People) -> list[np.ndarray]:
 def own_similarity(templates: Sequence[Template]) -> float:
     """How alike one person's photos are. It is high where a camera makes everyone alike."""
     if len(templates) == 1:
-        return ONE_PHOTO
+        return CAUTIOUS
     key, known = hash(tuple(t.crop.tobytes() for t in templates)), templates[-1].own
     if key not in known:
         pairs = np.array([compare(probe(t.crop), [templates])[0] for t in templates])

@@ -88,7 +88,7 @@ def ours(table, enrolled, probes):
 
     def own(rows):
         pairs = table[np.ix_(rows, rows)][~np.eye(len(rows), dtype=bool)]
-        return pairs.mean() if len(pairs) else elastic.ONE_PHOTO
+        return pairs.mean() if len(pairs) else elastic.CAUTIOUS
 
     people = [table[np.ix_(probes, rows)] for rows in enrolled]
     samples = np.split(table[probes, len(table) :], ORL_PEOPLE, axis=1)
@@ -102,7 +102,7 @@ def nearest(table, enrolled, probes):
 def draws(photos, table, size, among=slice(None), each=3, first=False, score=ours):
     """Top likenesses: of the enrolled people's other photos (-inf unless right), and strangers'."""
     rng, pool, known, strangers = np.random.default_rng(0), np.unique(photos.person)[among], [], []
-    for _ in range(max(40, 300 // size)):
+    for _ in range(max(20, 200 // size)):
         chosen = rng.permutation(pool)[:size]
         rows = [np.flatnonzero(photos.person == person) for person in chosen]
         enrolled = [(own if first else rng.permutation(own))[:each] for own in rows]

@@ -1,11 +1,14 @@
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import cv2
 import numpy as np
 import pytest
 
+from facecore import detection
 from facecore.data import crop_face, find_faces, load_faces, read_image
 from facecore.errors import InputError
+from facecore.identification.background import POSES
 from tests.data.helpers import encoded
 
 
@@ -87,3 +90,40 @@ def test_tight_crops_are_cropped_only_on_request(orl):
     files = {orl.files[i]: encoded(orl.images[i]) for i in (0, 10)}
     assert np.array_equal(load_faces(files).images[0], orl.images[0])
     assert np.array_equal(load_faces(files, crop=True).images[0], crop_face(orl.images[0]))
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_photo_on_its_side_gives_the_upright_face(orl, turns):
+    photo = placed(orl.images[100], 2)
+    (upright,), (turned,) = find_faces(photo), find_faces(np.rot90(photo, turns))
+    assert likeness(turned.crop, upright.crop) > 0.9
+    assert (turned.angle - upright.angle + 5) % 360 == pytest.approx(365 - 90 * turns, abs=4)
+
+
+def test_the_small_faces_of_a_class_are_found(orl):
+    photo = np.full((700, 2000), 110, np.uint8)
+    for seat, image in enumerate(orl.images[:240:10]):
+        row, column = divmod(seat, 12)
+        small = cv2.resize(image, (46, 56), interpolation=cv2.INTER_AREA)
+        photo[200 + 200 * row :, 100 + 150 * column :][:56, :46] = small
+    assert len(find_faces(photo)) == 24
+
+
+def test_the_cascade_loads_from_any_path(orl, tmp_path, monkeypatch):
+    copy = tmp_path / "Zoë 李.xml"
+    copy.write_bytes(detection.CASCADE.read_bytes())
+    monkeypatch.setattr(detection, "CASCADE", copy)
+    monkeypatch.setattr(cv2, "CascadeClassifier", partial(without_a_path, cv2.CascadeClassifier))
+    with ThreadPoolExecutor(1) as new_thread:
+        assert new_thread.submit(find_faces, orl.images[0]).result()
+
+
+def without_a_path(make, *path):
+    assert not path, "On Windows, OpenCV cannot open a path that is not ASCII."
+    return make()
+
+
+def test_a_sets_faces_stay_where_the_first_release_found_them(orl):
+    """Saved experiments know their sets by the pixels. The poses are from that release."""
+    for image, pose in zip(orl.images[::57], np.load(POSES)[::57]):
+        assert detection.largest_pose(image) == pytest.approx(pose, abs=1e-9)
