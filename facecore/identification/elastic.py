@@ -19,10 +19,11 @@ from facecore.identification.verifier import People, Scores, Verifier
 from facecore.presets import PRESETS
 
 LATTICE = Lattice((38, 32))
-RIVALS, OWN, CAMERA = 0.65, 0.3, 0.6
+RIVALS, OWN, CAMERA = 0.6, 0.25, 0.5
 """The weights of the three things that are taken off a person's similarity."""
-CAUTIOUS, USUAL = 0.75, 0.6
-"""How alike a person's own photos are: a cautious guess where it is not measured, and a usual value."""
+CAUTIOUS, USUAL, LEAST = 0.75, 0.6, 0.45
+"""How alike a person's own photos are: a guess where it is not measured, a usual value, and a
+floor, so that a stray photo of someone else does not open the door to everyone."""
 SAME_PERSON = 0.7
 """A similarity that other people's photos do not reach."""
 BATCH = 64
@@ -53,7 +54,7 @@ class ElasticVerifier(Verifier):
 
     def threshold(self, rate: float) -> float:
         """Strangers' likenesses have an exponential tail. The line leaves a margin above it."""
-        return float(0.047 + 0.016 * np.log(0.01 / rate))
+        return float(0.094 + 0.016 * np.log(0.01 / rate))
 
     def explain(self, crop: np.ndarray, enrolled: np.ndarray) -> tuple[Pictures, str]:
         matches = LATTICE.matches(probe(crop), self.template(enrolled).graph[None])[..., 0]
@@ -74,13 +75,13 @@ def likeness(
     """
     ordered, count = [np.sort(own) for own in (*people, *samples)], len(people)
     best = np.column_stack([own[:, -1] for own in ordered])
-    score = (best + np.column_stack([own[:, -3:].mean(axis=1) for own in ordered])) / 2
+    score = (best + 2 * np.column_stack([own[:, -3:].mean(axis=1) for own in ordered])) / 3
     # The second most alike person is no rival: they may be the first under another name.
     found = score - RIVALS * np.sort(best)[:, -7:-2].mean(axis=1, keepdims=True)
     found[:, count:] -= OWN * CAUTIOUS + CAMERA * camera_guess(CAUTIOUS)
     if people:
         leader = score[:, :count].argmax(axis=1)
-        own = np.array([own_of(person) for person in leader])
+        own = np.maximum([own_of(person) for person in leader], LEAST)
         # For a photo of a sample person, the rivals share the camera and show what it adds.
         own = np.where(best[:, count:].max(axis=1) > SAME_PERSON, np.minimum(own, USUAL), own)
         camera = camera_bonus(people, samples, leader, camera_guess(own))
@@ -90,7 +91,7 @@ def likeness(
 
 def camera_guess(own: np.ndarray | float) -> np.ndarray | float:
     """A cautious `camera_bonus`, for a gallery with too few people to show it."""
-    return (own - 0.32) / 10
+    return (own - 0.5) / 4
 
 
 def camera_bonus(

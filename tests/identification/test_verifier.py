@@ -209,3 +209,10 @@ def test_advice_names_each_photo_and_its_flaw():
     tips = advice.for_enrolment(gallery_of(orl_crops()[[390]], ["Ada"]), faces)
     wanted = ["like Ada", "2: The photo is dark", "3: The face is blurred", "4: The face is small"]
     assert len(tips) == 5 and all(map(str.__contains__, tips, [*wanted, "5: Nearly identical"]))
+
+
+def test_photos_of_several_people_under_one_name_let_no_more_strangers_in():
+    def found(own):
+        return elastic.likeness([np.full((1, 3), 0.5)], [np.full((1, 5), 0.4)] * 36, lambda _: own)
+
+    assert found(0.2)[0, 0] == found(0.4)[0, 0] > found(0.7)[0, 0]

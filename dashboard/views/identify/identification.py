@@ -129,9 +129,8 @@ def _parts(match: Match, verifier: Verifier, number: int, shown: bool) -> None:
     if fold.open:
         with verifier.working():
             pictures, text = verifier.explain(match.face.crop, match.candidates[0].crop)
-        with fold.container(horizontal=True):
-            st.html(cards.row(pictures, 150), width="content")
-            st.caption(plain(text), width=280)
+        fold.html(cards.row(pictures, 140))
+        fold.caption(plain(text))
 
 
 def _offer(crop: np.ndarray, number: int) -> None:
