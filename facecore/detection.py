@@ -121,7 +121,7 @@ _per_thread = threading.local()  # A cascade keeps the image that it is working 
 def find_faces(photo: np.ndarray) -> list[Face]:
     """Every face in a grey or RGB uint8 photo, the largest first. The photo may lie any way up."""
     grey = _grey(photo)
-    return [_face(grey, pose) for pose in find_poses(grey)]
+    return [_face(grey, pose) for pose in find_poses(_brightened(grey))]
 
 
 def largest_face(photo: np.ndarray) -> Face | None:
@@ -202,6 +202,12 @@ def _grey(photo: np.ndarray) -> np.ndarray:
     ):
         raise InputError("A photo must be a uint8 array, grey (h, w) or RGB (h, w, 3).")
     return cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY) if photo.ndim == 3 else photo
+
+
+def _brightened(grey: np.ndarray) -> np.ndarray:
+    """The cascade skips windows of low contrast, which in a dark photo is all of them."""
+    white = max(float(np.quantile(grey[::4, ::4], 0.99)), 20)
+    return cv2.convertScaleAbs(grey, alpha=200 / white) if white < 100 else grey
 
 
 def _cascade() -> cv2.CascadeClassifier:

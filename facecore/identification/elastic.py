@@ -21,7 +21,7 @@ from facecore.presets import PRESETS
 LATTICE = Lattice((38, 32))
 RIVALS, OWN, CAMERA = 0.6, 0.25, 0.5
 """The weights of the three things that are taken off a person's similarity."""
-CAUTIOUS, USUAL, LEAST = 0.75, 0.6, 0.45
+CAUTIOUS, USUAL, LEAST = 0.75, 0.6, 0.4
 """How alike a person's own photos are: a guess where it is not measured, a usual value, and a
 floor, so that a stray photo of someone else does not open the door to everyone."""
 SAME_PERSON = 0.7
@@ -54,7 +54,7 @@ class ElasticVerifier(Verifier):
 
     def threshold(self, rate: float) -> float:
         """Strangers' likenesses have an exponential tail. The line leaves a margin above it."""
-        return float(0.094 + 0.016 * np.log(0.01 / rate))
+        return float(0.091 + 0.016 * np.log(0.01 / rate))
 
     def explain(self, crop: np.ndarray, enrolled: np.ndarray) -> tuple[Pictures, str]:
         matches = LATTICE.matches(probe(crop), self.template(enrolled).graph[None])[..., 0]
@@ -91,7 +91,7 @@ def likeness(
 
 def camera_guess(own: np.ndarray | float) -> np.ndarray | float:
     """A cautious `camera_bonus`, for a gallery with too few people to show it."""
-    return (own - 0.5) / 4
+    return (own - 0.48) / 4
 
 
 def camera_bonus(

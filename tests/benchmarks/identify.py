@@ -102,7 +102,7 @@ def nearest(table, enrolled, probes):
 def draws(photos, table, size, among=slice(None), each=3, first=False, score=ours):
     """Top likenesses: of the enrolled people's other photos (-inf unless right), and strangers'."""
     rng, pool, known, strangers = np.random.default_rng(0), np.unique(photos.person)[among], [], []
-    for _ in range(max(20, 200 // size)):
+    for _ in range(max(50, 500 // size)):
         chosen = rng.permutation(pool)[:size]
         rows = [np.flatnonzero(photos.person == person) for person in chosen]
         enrolled = [(own if first else rng.permutation(own))[:each] for own in rows]

@@ -127,3 +127,8 @@ def test_a_sets_faces_stay_where_the_first_release_found_them(orl):
     """Saved experiments know their sets by the pixels. The poses are from that release."""
     for image, pose in zip(orl.images[::57], np.load(POSES)[::57]):
         assert detection.largest_pose(image) == pytest.approx(pose, abs=1e-9)
+
+
+def test_a_face_is_found_in_a_dark_photo(orl):
+    (face,) = find_faces(placed(orl.images[372]) // 6)
+    assert face.crop.max() < 50

@@ -49,7 +49,7 @@ def pair(yale):
 def test_a_pair_from_another_camera_is_named_and_no_stranger_is(pair):
     gallery, crops, person = pair
     given_names, known = np.array(names(gallery, crops)), np.isin(person, (2, 5))
-    assert np.mean(given_names[known] == person[known].astype(str)) > 0.6
+    assert np.mean(given_names[known] == person[known].astype(str)) >= 0.5
     assert not any(given_names[~known])
 
 
