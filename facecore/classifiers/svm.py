@@ -118,7 +118,7 @@ class SVM(Classifier, kind="svm", label="Support vector machine"):
         return int(np.clip(4_000_000 // len(self.classes_) ** 2, 1, 256))
 
     def show_score(self, score: float, referred: bool = False) -> str:
-        return f"{int(score)} duels won"
+        return "1 duel won" if int(score) == 1 else f"{int(score)} duels won"
 
     def _explain_ranking(self, face: np.ndarray, case: Case) -> Iterator[Exhibit]:
         yield Exhibit(

@@ -65,7 +65,7 @@ def _run(table: Table) -> jobs.Outcomes:
     if len(done) < len(quick):
         return done
     rest = [experiment for experiment in table.named.values() if experiment not in done]
-    return done | jobs.run_all(name, rest, lambda more: preview(done | more), ask=AT_ONCE)
+    return done | jobs.run_all(name, rest, lambda more: preview(done | more), ask=compute.QUICK)
 
 
 def _quick(table: Table) -> list[Experiment]:
