@@ -51,6 +51,9 @@ class Evidence:
         alike = likeness(list(found.values())) if found else np.empty((0, 0))
         self.alike = alike[self.first, self.second]
 
+    def of(self, column: Column) -> Gain:
+        return self._gain(self._same(column), ~self._same(column))
+
     def contests(self, column: Column, rival: Column) -> bool:
         """Whether `column` explains nearly as much as `rival` or more, by more than chance."""
         gain = self._over(column, rival)
@@ -58,14 +61,14 @@ class Evidence:
 
     def favours(self, column: Column, rivals: list[Column]) -> bool:
         """Whether its groups look alike, and it explains three times what any rival does."""
-        own = self._gain(self._same(column), ~self._same(column))
+        own = self.of(column)
         duels = [(self._over(column, rival), self._over(rival, column)) for rival in rivals]
         wins = all(ours.size > 3 * max(theirs.size, ours.error) for ours, theirs in duels)
         return wins and own.size > max(0.15, 4 * own.error)
 
     def refutes(self, column: Column) -> bool:
         """Whether these are faces, yet no more alike within its groups than across them."""
-        own = self._gain(self._same(column), ~self._same(column))
+        own = self.of(column)
         are_faces = len(self.alike) > 0 and self.alike.std() > LEAST_SPREAD
         return bool(are_faces) and own.size < 0.04 and own.size + 2 * own.error < 0.12
 

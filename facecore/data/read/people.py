@@ -109,7 +109,7 @@ def _judge(
         is_doubtful = is_framed and usual.claim != DECLARED and evidence.refutes(usual)
         return columns, None if is_doubtful else usual.name
     wins = {c: sum(evidence.contests(c, rival) for rival in columns) for c in columns}
-    best, *others = ranked = sorted(columns, key=lambda c: (-wins[c], -len(c.rows)))
+    best, *others = ranked = sorted(columns, key=lambda c: (-wins[c], -evidence.of(c).size))
     is_complete = all(len(best.rows) >= len(other.rows) for other in others)
     is_clear = is_complete and evidence.favours(best, others) and not describes_shots(best.values)
     # Harsh light can make one person's images look like two people's.
