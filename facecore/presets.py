@@ -95,7 +95,7 @@ PRESETS = {
         label="Gabor + NMF + SVM",
         about="Paper 5: Gabor responses rebuilt by NMF, compressed by 2DPCA, with an SVM.",
         preprocessing=_at(32, 40),
-        extractor=GaborNMF.spec(),
+        extractor=GaborNMF.spec(accelerate=True, iterations=25),
         projection=NoProjection.spec(),
         classifier=SVM.spec(),
     ),

@@ -133,18 +133,29 @@ def test_lbp_depends_only_on_the_order_of_grey_levels(small):
 
 
 @pytest.mark.parametrize("start", ["nndsvd", "random"])
-def test_nmf_lowers_the_divergence(small, start):
+@pytest.mark.parametrize("accelerate", [False, True])
+def test_nmf_lowers_the_divergence(small, start, accelerate):
     images = small[:60]
-    models = [NMF(rank=12, iterations=rounds, start=start).fit(images) for rounds in (5, 30, 200)]
+    settings = {"rank": 12, "start": start, "accelerate": accelerate}
+    models = [NMF(iterations=rounds, **settings).fit(images) for rounds in (5, 30, 200)]
     divergences = [kl_div(images, model.rebuild(images)).sum() for model in models]
     assert divergences[0] > divergences[1] > divergences[2]
     assert (models[-1].parts_ > 0).all() and (models[-1].transform(images) > 0).all()
     close(models[-1].parts_.sum(axis=1), 1, rtol=1e-4)
 
 
-def test_nmf_sparsity_makes_codes_sparser(small):
+def test_25_accelerated_rounds_fit_as_well_as_60_plain_ones(small):
+    plain, accelerated = (
+        kl_div(small[:100], model.fit(small[:100]).rebuild(small[:100])).sum()
+        for model in (NMF(rank=30), NMF(rank=30, iterations=25, accelerate=True))
+    )
+    assert accelerated < plain
+
+
+@pytest.mark.parametrize("accelerate", [False, True])
+def test_nmf_sparsity_makes_codes_sparser(small, accelerate):
     def top_share(sparsity):
-        codes = NMF(rank=12, sparsity=sparsity).fit_transform(small[:60])
+        codes = NMF(rank=12, sparsity=sparsity, accelerate=accelerate).fit_transform(small[:60])
         return (codes.max(axis=1) / codes.sum(axis=1)).mean()
 
     assert top_share(0.05) > 1.2 * top_share(0)

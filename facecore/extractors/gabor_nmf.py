@@ -31,6 +31,7 @@ class GaborNMF(Bank, kind="gabor-nmf", label="Gabor + NMF + 2DPCA"):
     iterations: int = like(NMF, "iterations", when=WITH_NMF)
     start: str = like(NMF, "start", when=WITH_NMF)
     sparsity: float = like(NMF, "sparsity", when=WITH_NMF)
+    accelerate: bool = like(NMF, "accelerate", when=WITH_NMF)
     form: str = param(
         "cartesian",
         "What is compressed",
@@ -72,7 +73,7 @@ class GaborNMF(Bank, kind="gabor-nmf", label="Gabor + NMF + 2DPCA"):
             grid = parts.reshape(len(batch), 2, self.scales, self.orientations, *maps.shape[2:])
             return tile(pooled(grid, self.cell))
 
-        size = super()._batch_size(images[0].size)
+        size = max(1, super()._batch_size(images[0].size) // 2)  # for the two parts
         return list(in_batches(both, images, size).swapaxes(0, 1))
 
     def _rebuilt(self, sheets: list[np.ndarray]) -> list[np.ndarray]:

@@ -12,7 +12,48 @@ from sklearn.datasets import load_sample_image
 
 from facecore import PRESETS, Gallery, load_faces, read_image, run
 from facecore.published.rows import variant
-from tests.benchmarks.common import DATA, large_set, print_table, seconds, work_of
+from tests.benchmarks.common import (
+    DATA,
+    large_set,
+    print_table,
+    run_estimator,
+    run_peer,
+    seconds,
+    work_of,
+)
+
+MLP, LBPH = "scikit-learn PCA + MLP", "OpenCV LBPH"
+PEERS = {
+    "eigenfaces": ("scikit-learn PCA + 1-NN", ""),
+    "fisherfaces": ("scikit-learn PCA + LDA + 1-NN", ""),
+    "pca-bp": (MLP, "4x"),
+    "pca-bp-knn": (MLP, "4x"),
+    "dct-svm": ("scikit-learn PCA + SVM", ""),
+    "gabor-nmf-svm": (LBPH, ""),
+    "lbph": (LBPH, ""),
+    "gabor-lda": (LBPH, ""),
+    "patch-vote": (LBPH, "4x"),
+}
+
+
+def large_peer(name, work):
+    """Seconds and accuracy. LBPH takes a minute, face by face, so it gets every ninth face."""
+    if name != LBPH:
+        return run_peer(name, work)
+    one, ninth = (work._replace(test=work.test[s], truth=work.truth[s]) for s in np.s_[:1, ::9])
+    (least, _), (more, accuracy) = run_peer(name, one), run_peer(name, ninth)
+    return least + (more - least) * (len(work.test) - 1) / (len(ninth.test) - 1), accuracy
+
+
+def against_peers():
+    (work,) = work_of(*variant("eigenfaces", 1), large_set())
+    peers = {}
+    for name, (peer, goal) in PEERS.items():
+        if peer not in peers:
+            peers[peer] = large_peer(peer, work)
+        ours, theirs = run_estimator(PRESETS[name].build(), work), peers[peer]
+        cells = [f"{taken:.1f} s, {accuracy:.1%}" for taken, accuracy in (ours, theirs)]
+        yield f"`{name}`", cells[0], peer, cells[1], f"**{theirs[0] / ours[0]:.1f}x**", goal
 
 
 def alone(preset, large):
@@ -79,6 +120,7 @@ def large_photo():
 
 
 if __name__ == "__main__":
+    print_table(["On 400 people", "Ours", "Peer", "Its", "Speed", "Goal"], against_peers())
     print_table(["Set", "ms", "Time over a bare Pillow loop's"], loading())
     print_table(
         ["Identifying a 12-megapixel JPEG", "ms", "Time over Pillow's decode"], large_photo()

@@ -31,10 +31,10 @@ GOALS = {
     "wavelet-knn-svm": (EIGEN, "3x"),
     "dct-svm": (EIGEN, "3x"),
     "dct-nn": (EIGEN, ""),
-    "gabor-nmf-svm": (LBPH, "0.67x"),
+    "gabor-nmf-svm": (LBPH, "2x"),
     "lbph": (LBPH, "4x"),
-    "gabor-lda": (LBPH, "4x"),
-    "patch-vote": (LBPH, "1x"),
+    "gabor-lda": (LBPH, "8x"),
+    "patch-vote": (LBPH, "5x"),
 }
 
 if __name__ == "__main__":
