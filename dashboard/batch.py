@@ -1,6 +1,8 @@
 """`facelab run`: saved experiments to a report, with no browser."""
 
+import hashlib
 import io
+import os
 import re
 import sys
 import zipfile
@@ -12,11 +14,13 @@ from dashboard.export import report
 from facecore import Experiment, FaceSet, InputError, Result, Runner, load_faces, run_all
 from facecore.evaluation.comparison import ranked
 from facecore.experiment import DataSet
+from facecore.plugins import LOADED
 from facecore.presets import describe
 
 REPORT_FILE = re.compile(
     r"report\.html|predictions\.csv|experiment(-\d+)?\.json|loading\.json|reproduce\.py|plugin-\d+-.*"
 )
+CHECKSUMS = ".facelab-checksums"
 UNPAIRED = "<p>These experiments were not tested on the same faces, so they cannot be paired.</p>"
 
 
@@ -25,16 +29,18 @@ def run_files(
 ) -> None:
     """Print each file's accuracy and write the report. `faces` is None for ORL."""
     experiments = {file: _opened(file, faces) for file in files}
-    earlier = _earlier_report(out, files)
+    inputs = [*files, *LOADED]
+    _earlier_report(out, inputs)  # to refuse before the work, as well as after it
     results = run_all(list(experiments.values()), faces or load_faces("orl"), _progress, jobs)
     for file, result in zip(experiments, results):
         print(f"{file}: {result}")
         for note in result.notes:
             print(f"  {note}")
     contents = zipfile.ZipFile(io.BytesIO(_bundle(dict(zip(experiments, results)), loading)))
-    for file in earlier:
+    for file in _earlier_report(out, inputs):
         file.unlink()
     contents.extractall(out)
+    (out / CHECKSUMS).write_text("\n".join(_checksum(out / name) for name in contents.namelist()))
     print(f"The report is {out / 'report.html'}")
 
 
@@ -57,14 +63,18 @@ def _opened(file: Path, faces: FaceSet | None) -> Experiment:
 
 
 def _earlier_report(out: Path, inputs: list[Path]) -> list[Path]:
-    """The files that the new report replaces. Any that is not part of a report is refused."""
+    """The files that the new report replaces. One that a user added or edited is refused."""
     out.mkdir(parents=True, exist_ok=True)
     files = [file for file in out.iterdir() if REPORT_FILE.fullmatch(file.name)]
-    is_report = {"report.html", "reproduce.py"} <= {file.name for file in files}
+    written = (out / CHECKSUMS).read_text().split() if (out / CHECKSUMS).exists() else []
     for file in files:
-        if not is_report or any(file.samefile(given) for given in inputs):
+        if _checksum(file) not in written or any(file.samefile(given) for given in inputs):
             raise InputError(f"The report would replace {file}. Choose another folder for --out.")
     return files
+
+
+def _checksum(file: Path) -> str:
+    return hashlib.sha256(os.fsencode(file.name) + file.read_bytes()).hexdigest()
 
 
 def _progress(done: int, total: int) -> None:

@@ -113,8 +113,15 @@ class Recipe(Frozen):
 
     def tuned(self, path: str, values: Iterable[Any]) -> Self:
         """A copy that chooses a setting for each split, by cross-validation within its training."""
-        tuning = self.changed({"tuning.path": path, "tuning.values": list(values)}).tuning
-        return self.changed({path: tuning.values[0]}).model_copy(update={"tuning": tuning})
+        if self.tuning.path not in ("", path):
+            raise InputError(
+                f"Only one setting can be tuned at a time, and “{self.tuning.path}” already is."
+            )
+        tuned = self.changed({"tuning.path": path, "tuning.values": list(values)})
+        if path in STAGES:  # The present kind stays, so that it is tried with its own settings.
+            return tuned
+        first = self.changed({path: tuned.tuning.values[0]})
+        return first.model_copy(update={"tuning": tuned.tuning})
 
     @property
     def candidates(self) -> dict[str, Self]:

@@ -56,6 +56,14 @@ class Param:
     log: bool = False
     refits: bool = True
 
+    def step_for(self, kind: type) -> float:
+        """The declared step; or else 1 for whole numbers, and a hundredth of the range."""
+        return self.step or (1 if kind is int else ((self.high or 0) - (self.low or 0)) / 100)
+
+    def choice(self, given: Any) -> Any:
+        """The choice that this stands for. A link gives even a number as text."""
+        return next((one for one in self.choices or () if as_text(one) == given), given)
+
     def show(self, value: Any) -> str:
         """A value, for people to read."""
         if self.choices:
@@ -94,7 +102,7 @@ def param(
     **more: Any,
 ) -> Any:
     """Declare a field of a `Part`: a number with bounds, a switch, or text with `choices`."""
-    if type(default) in (int, float) and (low is None or high is None):
+    if type(default) in (int, float) and None in (low, high) and "choices" not in more:
         raise InputError(f"The parameter “{label}” needs a lowest and a highest value.")
     declared = Param(label, help, low, high, step, **more)
     return dataclasses.field(default=default, metadata={"param": declared})
@@ -298,7 +306,9 @@ def _spec_class(part: type[Part]) -> type[Spec]:
     fields: dict[str, Any] = {"kind": (Literal[part.kind], part.kind)}
     for name, declared in part.params.items():
         field = vars(part)["__dataclass_fields__"][name]
-        kind = Literal[tuple(declared.choices)] if declared.choices else field.type
+        kind = field.type
+        if declared.choices:
+            kind = Annotated[Literal[tuple(declared.choices)], BeforeValidator(declared.choice)]
         fields[name] = kind, Field(field.default, ge=declared.low, le=declared.high)
     spec = create_model(part.__name__, __base__=Spec, **fields)
     spec.section = part.section
@@ -308,6 +318,8 @@ def _spec_class(part: type[Part]) -> type[Spec]:
 def register(part: type[Part]) -> None:
     """Add a part to its section. A class that is defined again, as in a notebook, is replaced."""
     part.defaults()  # A default that is out of its own bounds is refused here.
+    if hasattr(part, "random_state") and "random_state" not in part._get_param_names():
+        raise InputError(f"{part.__name__} in {part.file} must declare `random_state: int = 0`.")
     parts = SECTIONS[part.section]
     old = next((other for other in parts if other.kind == part.kind), None)
     if old is None:

@@ -45,6 +45,9 @@ def load_plugin(path: str | os.PathLike) -> list[type[Part]]:
         plugin = Plugin(path, path.read_bytes())
     except OSError as error:
         raise MethodError(f"The plugin {path.name} cannot be read: {error.strerror}.") from error
+    if LOADED.get(path, plugin) != plugin:  # It was edited, and its presets hold the old defaults.
+        for part in plugin.parts:
+            PRESETS.pop(_preset_name(part), None)
     before = _all_parts(), dict(PRESETS)
     execute(plugin)
     if before == (_all_parts(), PRESETS) and not plugin.parts and not plugin.has_verifier:
@@ -55,8 +58,7 @@ def load_plugin(path: str | os.PathLike) -> list[type[Part]]:
     for part in plugin.parts:
         if part.section in STAGES and not any(part in uses(p) for p in PRESETS.values()):
             recipe = Recipe().changed({part.section: part.kind})
-            name = f"{part.kind}-{part.section}" if part.kind in PRESETS else part.kind
-            add_preset(name, describe(recipe), part.summary(), recipe.flat())
+            add_preset(_preset_name(part), describe(recipe), part.summary(), recipe.flat())
     return plugin.parts
 
 
@@ -80,6 +82,12 @@ def uses(recipe: Recipe) -> list[type[Part]]:
     sections = SECTIONS.keys() & type(recipe).model_fields.keys()
     recipes = [recipe, *recipe.candidates.values()]
     return list({getattr(one, section).part for one in recipes for section in sections})
+
+
+def _preset_name(part: type[Part]) -> str:
+    """Its kind, unless another method's preset has that name."""
+    is_taken = part.kind in PRESETS and part not in uses(PRESETS[part.kind])
+    return f"{part.kind}-{part.section}" if is_taken else part.kind
 
 
 def _all_parts() -> list[type[Part]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from facecore.errors import InputError, MethodError
 from facecore.exhibits import Case, Exhibit
-from facecore.parts import Part
+from facecore.parts import Part, file_of
 from facecore.resources import check_limits, one_thread
 from facecore.spectrum import Decompose
 
@@ -22,6 +22,17 @@ class Stage(Part):
     """
 
     timed_as: ClassVar[str] = "train"  # what its work on the training faces counts towards
+    never_called: ClassVar[dict[str, str]] = {}
+    """scikit-learn's methods that the chain goes around, each with what to write in its place."""
+
+    def __init_subclass__(cls, **names: str) -> None:
+        for name, instead in cls.never_called.items():
+            if not getattr(cls, name).__module__.startswith("facecore."):
+                raise MethodError(
+                    f"{cls.__name__} in {file_of(cls)} has its own `{name}`, which experiments "
+                    f"never call. Write `{instead}` instead."
+                )
+        super().__init_subclass__(**names)
 
     @property
     def learns(self) -> bool:

@@ -60,9 +60,9 @@ views = {
     "Verification": verification.panel,
     "Rejection": rejection.panel,
 }
-if experiment.classifier.part.member_labels:
+if result.classifier.member_labels:
     views = {"Fusion": fusion.panel} | views
-if experiment.classifier.part.is_committee:
+if result.classifier.is_committee:
     views = {"Committee": committee.panel} | views
 opening = st.session_state.setdefault(
     "opening tab", "Rejection" if experiment.rejection.build().enabled else None

@@ -24,7 +24,7 @@ if not jobs.go_ahead("inside", hash(explanations.key), explanations.seconds):
 
 
 def show(stage: str) -> None:
-    st.caption(getattr(experiment, stage).part.summary())
+    st.caption(getattr(explanations.experiment, stage).part.summary())
     try:
         with st.spinner("Drawing…"):
             shown = jobs.limited(partial(explanations.of, stage, face), explanations.seconds)

@@ -98,7 +98,8 @@ def comparison_blocks(results: Results) -> Blocks:
 
 def _settings(experiment: Experiment) -> dict[str, str]:
     shown = {"Data set": experiment.data.name, "Seed": str(experiment.seed)}
-    applying = (setting for setting in axes(experiment).values() if setting.applies)
+    tried = experiment.candidates.values() or [experiment]
+    applying = (setting for one in tried for setting in axes(one).values() if setting.applies)
     shown |= {setting.title: setting.param.show(setting.value) for setting in applying}
     if path := experiment.tuning.path:
         shown[experiment.setting(path).title] = f"Tuned among {experiment.tuning_choices}"
@@ -157,7 +158,7 @@ def page(title: str, results: Results, blocks: Blocks, left_out: Sequence[str]) 
 
 def _predictions(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
     """All under the same headings, though only some methods are fusions."""
-    any_fusion = any(r.experiment.classifier.part.member_labels for r in results.values())
+    any_fusion = any(r.classifier.member_labels for r in results.values())
     for name, result in results.items():
         table = result.predictions()
         if any_fusion:

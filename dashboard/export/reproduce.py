@@ -1,7 +1,7 @@
 """Runs the experiments beside this file again, and prints their accuracies.
 
 Needs Face Lab installed. For a set other than ORL, give its path. Plugins that came with the report
-are loaded; name any other that the experiments need.
+are loaded, unless you name the ones to load.
 
     python reproduce.py [PATH] [--plugin FILE]
 """

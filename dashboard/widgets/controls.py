@@ -60,6 +60,8 @@ def control(setting: Setting, commit: Commit, cap: int | None = None, key: str =
         select(param.label, param.choices, value, commit, key, param.help)
     elif setting.type is bool:
         st.toggle(param.label, value, help=param.help, **bound(key, value, commit))
+    elif setting.type is str:
+        st.text_input(param.label, value, 200, help=param.help, **bound(key, value, commit))
     elif param.log:
         options = _by_ratio(param, value)
         st.select_slider(
@@ -87,7 +89,7 @@ def _slider(setting: Setting, commit: Commit, cap: int | None, key: str) -> None
     high = max(min(high, shown(cap)), shown(setting.value), low + 1) if cap else high
     value = high if setting.value is None else shown(setting.value)
     style = "%g%%" if param.percent else "%d" if setting.type is int else "%g"
-    step = shown(param.step or 1)
+    step = shown(param.step_for(setting.type))
     st.slider(
         param.label, low, high, value, step, style, help=param.help, **bound(key, value, edited)
     )

@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.charts import cards
 from dashboard.charts.protocol import protocol as protocol_steps
-from dashboard.text import counted, duration
+from dashboard.text import counted, duration, plain
 from dashboard.widgets import display
 from dashboard.widgets.stages import stages
 from facecore import PRESETS, Experiment, Result
@@ -15,7 +15,7 @@ from facecore.rounding import percent
 def title(experiment: Experiment, lead: str = "") -> None:
     name = preset_of(experiment)
     st.title(lead + (PRESETS[name].label if name else "Your own mix"), anchor=False)
-    st.markdown(PRESETS[name].about if name else describe(experiment))
+    st.markdown(PRESETS[name].about if name else plain(describe(experiment)))
     stages(experiment)
 
 

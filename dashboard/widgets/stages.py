@@ -21,14 +21,16 @@ def chosen(recipe: Recipe, section: str) -> str:
     """The kind of part; or, where there is only one kind, the settings that are in use."""
     part = getattr(recipe, section).part
     if len(SECTIONS[section]) > 1:
-        return part.label
+        return "Tuned" if recipe.tuning.path == section else part.label
     settings = [setting for setting in recipe.settings(section) if setting.applies]
     # A choice such as "A share of it" is said better by the settings that it brings out.
     changed = [s for s in settings if s.value != getattr(part, s.path.partition(".")[2])]
     brought_out = [s for s in settings if s.param.when and s.type is not bool]
     causes = {f"{section}.{s.param.when[0]}" for s in brought_out if s.param.when}
     shown = [s for s in settings if s in changed + brought_out and s.path not in causes]
-    return ", ".join(map(_in_words, shown)) or "None"
+    words = [_in_words(setting) for setting in shown if setting.path != recipe.tuning.path]
+    words += [f"{s.param.label} tuned" for s in settings if s.path == recipe.tuning.path]
+    return ", ".join(words) or "None"
 
 
 def _in_words(setting: Setting) -> str:

@@ -63,6 +63,11 @@ class Classifier(Decisions, Stage):
     """
 
     section = "classifier"
+    never_called: ClassVar[dict[str, str]] = {
+        "fit": "_learn",
+        "predict": "_rank",
+        "decision_function": "_rank",
+    }
     member_labels: ClassVar[tuple[str, ...]] = ()  # a fusion's first and second member
     is_committee: ClassVar[bool] = False  # whether its outputs have its members' "votes"
 

@@ -1,6 +1,7 @@
 """Experiments on every core, or on a cluster: each split is one of joblib's tasks."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 from uuid import uuid4
 
 from joblib import Parallel, delayed
@@ -34,9 +35,10 @@ def run_all(
     for experiment, count in zip(experiments, counts):
         parts, text = [p for p in uses(experiment) if p not in sent], experiment.model_dump_json()
         tasks += [delayed(_trial)(call, plugins, parts, text, faces, i) for i in range(count)]
-    trials = []
+    n_jobs, trials = n_jobs if len(tasks) > 1 else 1, []
+    parallel = Parallel(n_jobs, return_as="generator", **_new_workers(experiments, call))
     try:
-        for trial in Parallel(n_jobs if len(tasks) > 1 else 1, return_as="generator")(tasks):
+        for trial in parallel(tasks):
             trials.append(trial)
             progress(len(trials), len(tasks))
     finally:
@@ -45,6 +47,17 @@ def run_all(
     return [
         Result(e, faces, tuple(next(each) for _ in range(n))) for e, n in zip(experiments, counts)
     ]
+
+
+def _new_workers(experiments: Sequence[Experiment], call: str) -> dict[str, Any]:
+    """Workers that are used again still hold a user's module as it was before any edit.
+
+    joblib starts new ones when the arguments of their initializer change.
+    """
+    modules = {part.__module__ for experiment in experiments for part in uses(experiment)}
+    if all(module.startswith("facecore.") for module in modules):
+        return {}
+    return {"initializer": str, "initargs": (call,)}
 
 
 def _trial(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from facecore.classifiers.base import Classifier
 from facecore.data.faceset import FaceSet
 from facecore.errors import InputError
 from facecore.evaluation import metrics
@@ -32,8 +33,9 @@ class Result:
 
     def __str__(self) -> str:
         low, high = map(percent, self.interval)
+        figure = "optimistic accuracy" if self.experiment.split.build().optimistic else "accuracy"
         return (
-            f"{describe(self.experiment)} on {self.faces.name}: accuracy "
+            f"{describe(self.experiment)} on {self.faces.name}: {figure} "
             f"{percent(self.accuracy)} (95% interval {low} to {high}), {self.errors:,} of "
             f"{self.tested:,} wrong"
         )
@@ -162,6 +164,12 @@ class Result:
         damage = self.experiment.corruption.build(self.experiment.seed)
         return damage.apply(self.faces.images[faces], faces)
 
+    @property
+    def classifier(self) -> type[Any]:
+        """The class that every split used: only the base class, where tuning chose the kind."""
+        is_tuned = self.experiment.tuning.path == "classifier"
+        return Classifier if is_tuned else self.experiment.classifier.part
+
     def experiment_in(self, split: int) -> Experiment:
         """What a split tested: the experiment, with any value that tuning chose there."""
         return self.experiment.candidates.get(self.trials[split].chosen, self.experiment)
@@ -193,6 +201,11 @@ class Result:
             notes[4:] = [f"Other splits have {len(notes) - 4} more notes like these."]
         if self.experiment.tuning.path:
             notes.append(self.tuning_note)
+        if self.experiment.split.build().pooled and len(set(self.chosen)) > 1:
+            notes.append(
+                "Verification and rejection pool the likenesses of different tuned values, whose "
+                "scales may differ. For those figures, use another split."
+            )
         people = self.experiment.people.build()
         in_use = faces.person < (people.count or len(faces.people)) + people.strangers
         untested = faces.people[np.setdiff1d(faces.person[in_use], records["person"])]
@@ -234,7 +247,7 @@ class Result:
         for name, values in faces.attributes.items():
             is_taken = name in (*table, "Decided by", "Accepted")
             table[f"{name} (attribute)" if is_taken else name] = values.to_numpy()[records["face"]]
-        if members := self.experiment.classifier.part.member_labels:
+        if members := self.classifier.member_labels:
             table["Decided by"] = np.where(records["referred"], members[1], members[0])
         rejection = self.experiment.rejection.build()
         return table.assign(Accepted=self.accepted(rejection.rate)) if rejection.enabled else table

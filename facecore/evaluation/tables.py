@@ -55,7 +55,7 @@ def per_person(result: Result) -> pd.DataFrame:
 
 def committee_figures(result: Result) -> dict[str, float]:
     """A committee's error beside its members'. Other classifiers have no such figures."""
-    if not result.experiment.classifier.part.is_committee:
+    if not result.classifier.is_committee:
         return {}
     return {
         "Committee's error (%)": 100 - 100 * result.accuracy,

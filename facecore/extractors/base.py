@@ -1,7 +1,7 @@
 """What extractors share: (n, h, w) images in, features out."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
@@ -18,6 +18,7 @@ class Extractor(TransformerMixin, Stage):
 
     section = "extractor"
     timed_as = "extract"
+    never_called: ClassVar[dict[str, str]] = {"transform": "_extract"}
 
     def _learn(self, images: np.ndarray, y: Any) -> Any:
         """Keep what is learned in attributes whose names end in `_`."""

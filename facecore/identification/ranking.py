@@ -30,8 +30,10 @@ def method_scores(
     """
     chosen = _shortlist(likeness[:, : len(people)])
     learned = [people[person][-MOST_EACH:] for person in chosen] + samples
-    key = recipe.recipe, tuple(photo.id for own in learned for photo in own)
-    model = fits.get(key, lambda: recipe.build().fit(*_training(learned)))
+    unfitted = recipe.build()
+    classes = tuple(map(type, unfitted.stages))  # One that is defined again is fitted again.
+    key = recipe.recipe, classes, tuple(photo.id for own in learned for photo in own)
+    model = fits.get(key, lambda: unfitted.fit(*_training(learned)))
     is_sample = np.arange(likeness.shape[1]) >= len(people)
     columns = np.concatenate([chosen, np.flatnonzero(is_sample)])
     scores = np.full(likeness.shape, -np.inf)

@@ -1,7 +1,7 @@
 """What projections share: (n, d) features in, (n, k) coordinates out."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
@@ -51,6 +51,12 @@ class OnePassProjection(Projection):
 
     Subclasses write `train` and `apply`, and scikit-learn's methods follow from those.
     """
+
+    never_called: ClassVar[dict[str, str]] = {
+        "fit": "train",
+        "fit_transform": "train",
+        "transform": "apply",
+    }
 
     def fit(self, X: np.ndarray, y: Any = None) -> Self:
         self.fit_transform(X, y)

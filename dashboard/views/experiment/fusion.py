@@ -38,7 +38,7 @@ def panel(result: Result) -> None:
         ]
     )
     for setting in result.experiment.settings("classifier"):
-        if not setting.param.refits:
+        if not setting.param.refits and setting.path != result.experiment.tuning.path:
             control(setting, partial(state.change, setting.path), key=f"beside:{setting.path}")
             _curve(result, setting)
     groups = {

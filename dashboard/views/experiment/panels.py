@@ -10,10 +10,11 @@ from facecore.evaluation import tables
 
 
 def _figures(result: Result) -> str:
-    classifier = result.experiment.classifier.build()
+    tested = result.experiment.candidates or {"": result.experiment}
+    labels = {tested[trial.chosen].classifier.build().likeness_label for trial in result.trials}
     return (
         "Under each is what decided. A bare number is the likeness "
-        f"({classifier.likeness_label}): higher is more alike."
+        f"({' or '.join(sorted(labels))}): higher is more alike."
     )
 
 

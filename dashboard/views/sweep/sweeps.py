@@ -31,7 +31,7 @@ class Measure(NamedTuple):
 
     def curves(self, name: str, result: Result) -> dict[str, Any]:
         curves = {name: self.of_splits(result)}
-        if self.of_members and result.experiment.classifier.part.is_committee:
+        if self.of_members and result.classifier.is_committee:
             curves[f"{name}: members' mean"] = self.of_members(result)
         return curves
 
@@ -91,7 +91,7 @@ def _expand(setting: Setting, first: Any, last: Any, step: Any) -> list[Any]:
         raise InputError(f"{param.label} takes whole numbers.")
     if param.log and not step:
         return spread(setting, low, high, 9)
-    step = abs(step or param.step or 1)
+    step = abs(step or param.step_for(setting.type))
     count = min(int((high - low) / step + 1e-9), MOST_VALUES) + 1
     return [setting.type(round(low + i * step, 10)) for i in range(count)]
 
@@ -109,7 +109,7 @@ class Sweep:
     def __init__(self, x: Setting, values: list[Any], curves: Mapping[str, Curve]) -> None:
         if not 0 < len(values) * len(curves) <= MOST_CELLS:
             raise InputError(f"Choose values and curves that make 1 to {MOST_CELLS:,} experiments.")
-        self.x = x
+        self.x, self.curves = x, curves
         self.points: dict[str, tuple[str, Any]] = {}
         self.cells: dict[str, Experiment | str] = {}
         for value, (label, curve) in product(values, curves.items()):

@@ -1,5 +1,7 @@
 """The honest figure beside a sweep's best point: the value is chosen without the test faces."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -15,18 +17,28 @@ ASK = 3.0  # estimated seconds
 
 
 def experiments(sweep: Sweep) -> dict[str, Experiment]:
-    """For each curve, its method tuned over the values across. A test's setting is not tuned."""
+    """For each curve, its method tuned over the values across.
+
+    A test's setting is not tuned, and nor is a method in which another setting is.
+    """
     if sweep.x.path.partition(".")[0] not in STAGES:
         return {}
     curves: dict[str, dict] = {}
     for name, experiment in sweep.experiments.items():
         curve, value = sweep.points[name]
-        curves.setdefault(curve, {})[value] = experiment
+        if not experiment.tuning.path:
+            curves.setdefault(curve, {})[value] = experiment
     return {
-        curve: next(iter(points.values())).tuned(sweep.x.path, points)
+        curve: _start(sweep, curve, points).tuned(sweep.x.path, points)
         for curve, points in curves.items()
         if len(points) > 1
     }
+
+
+def _start(sweep: Sweep, curve: str, points: dict[Any, Experiment]) -> Experiment:
+    """A change of kind drops settings, so kinds start from the point that had none, if any."""
+    kinds = {stage: getattr(sweep.curves[curve].base, stage).kind for stage in STAGES}
+    return points.get(kinds.get(sweep.x.path), next(iter(points.values())))
 
 
 def panel(sweep: Sweep) -> dict[str, Result]:
