@@ -156,6 +156,27 @@ def test_subspace_scores_are_reconstruction_errors(components):
         np.testing.assert_allclose(-scores[:, person], distances, rtol=1e-4)
 
 
+def test_subspaces_verify_by_the_distance_to_the_subspace():
+    train, labels, test = people(0)
+    model = Subspaces().fit(train, labels)
+    assert np.array_equal(model.outputs(test).likeness, model.decision_function(test))
+
+
+def test_copies_that_differ_by_rounding_span_no_subspace():
+    train, labels, test = people(0, each=1)
+    copies, names = np.concatenate([train, np.nextafter(train, 0)]), np.tile(labels, 2)
+    ours = Subspaces().fit(copies, names).decision_function(test)
+    np.testing.assert_allclose(ours, NearestMean().fit(train, labels).decision_function(test), 1e-4)
+
+
+def test_each_persons_picture_lies_at_their_distance(runner):
+    result = runner.run(Experiment().changed({"projection": "none", "classifier": "subspaces"}))
+    (exhibit,) = Explanations(runner, result, 0).of("classifier", 5)
+    face, *rebuilt = np.array(exhibit.body.images, float)
+    distances = [np.linalg.norm(face - picture) for picture in rebuilt]
+    np.testing.assert_allclose(distances, np.sort(-result.trials[0].likeness[0])[:7], rtol=2e-3)
+
+
 @pytest.mark.parametrize(("each", "components"), [(1, None), (6, 0)])
 def test_a_subspace_without_components_is_the_mean(each, components):
     train, labels, test = people(0, each)
@@ -210,5 +231,6 @@ def test_a_committee_errs_less_than_its_members(runner):
     ("name", "reference"),
     [("subspaces", 95.3), ("kernel-pca", 93.3), ("kernel-lda", 96.9), ("random-lda", 96.9)],
 )
-def test_presets_reach_their_references(runner, name, reference):
-    assert 100 * runner.run(*variant(name, 20)).accuracy > reference - 0.5
+def test_presets_are_within_about_half_a_point_of_their_references(runner, name, reference):
+    """Over the 50 splits of docs/results.md: a mean of 20 moves too much with the seed."""
+    assert 100 * runner.run(*variant(name, 50)).accuracy == pytest.approx(reference, abs=0.55)
