@@ -1,6 +1,7 @@
 """Every curve and rate, against `sklearn.metrics` on the scores that a user would download."""
 
 import io
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -14,6 +15,7 @@ from sklearn import metrics as reference
 from dashboard.charts import verdicts
 from dashboard.charts import verification as charts
 from dashboard.export import scores
+from dashboard.export import tables as files
 from dashboard.views.sweep.sweeps import MEASURES
 from facecore import PRESETS, Experiment, run
 from facecore.evaluation import tables, verification
@@ -125,6 +127,17 @@ def test_many_scores_are_zipped(monkeypatch):
     monkeypatch.setattr(scores, "MOST_PLAIN", 100)
     assert scores.file_name(results) == "scores.zip" and b"\n'=A,1," in plain
     assert zipfile.ZipFile(io.BytesIO(scores.to_file(results))).read("scores.csv") == plain
+
+
+def test_a_long_table_is_written_a_few_rows_at_a_time(monkeypatch, tmp_path):
+    monkeypatch.setattr(files, "ROWS_AT_ONCE", 300)
+    table, path = pd.DataFrame({"File": pd.Categorical(["x" * 999] * 4000)}), tmp_path / "scores"
+    with path.open("wb") as file:
+        tracemalloc.start()
+        files.write_csv(file, [("A", table)])
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+    assert path.read_bytes() == files.to_csv(table) and peak < path.stat().st_size
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ import pandas as pd
 
 from facecore.rounding import rounded
 
+ROWS_AT_ONCE = 50_000  # As text, a row of scores takes ten times the memory.
+
 
 def to_csv(table: pd.DataFrame) -> bytes:
     """Marked as UTF-8 for spreadsheets, with no cell that they would run as a formula."""
@@ -29,8 +31,9 @@ def write_csv(file: IO[bytes], tables: Iterable[tuple[str, pd.DataFrame]]) -> No
     """Methods' tables one after another, under one heading."""
     for number, (method, table) in enumerate(tables):
         table.insert(0, "Method", pd.Series(method, table.index, "category"))
-        rows = to_csv(table)
-        file.write(rows.partition(b"\n")[2] if number else rows)
+        for start in range(0, len(table), ROWS_AT_ONCE):
+            rows = to_csv(table.iloc[start : start + ROWS_AT_ONCE])
+            file.write(rows.partition(b"\n")[2] if number or start else rows)
 
 
 def numeric_columns(table: pd.DataFrame) -> list[bool]:
