@@ -17,9 +17,11 @@ from dashboard.charts import verification as charts
 from dashboard.export import scores
 from dashboard.export import tables as files
 from dashboard.views.sweep.sweeps import MEASURES
+from dashboard.widgets.verification import SCORED_BY
 from facecore import PRESETS, Experiment, run
 from facecore.evaluation import tables, verification
 from facecore.evaluation.metrics import Pairs
+from tests.test_pages import visit
 
 TESTS = {
     "one split": {},
@@ -76,6 +78,11 @@ def test_the_figures_that_a_sweep_plots_agree_with_scikit_learn(result):
         fmr, fnmr, _ = reference.det_curve(*split)
         crossing = np.interp(0, fnmr - fmr, fnmr)
         assert MEASURES["eer"].of_splits(result)[number] == pytest.approx(100 * crossing)
+
+
+def test_a_sweep_says_why_votes_leave_the_equal_error_rate_flat():
+    app = visit("sweep.x=classifier.k&sweep.x.values=1,3&sweep.y=eer", "sweep")
+    assert SCORED_BY in [caption.value for caption in app.caption]
 
 
 tied = st.lists(st.integers(0, 6).map(np.float32), min_size=1, max_size=30).map(np.array)

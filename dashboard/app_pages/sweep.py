@@ -6,7 +6,9 @@ from dashboard.views.sweep.controls import choose_sweep, several_methods
 from dashboard.widgets import display, headline, jobs, pins
 from dashboard.widgets.sidebar import sidebar
 from dashboard.widgets.unfinished import left_out
+from dashboard.widgets.verification import SCORED_BY
 from facecore import InputError
+from facecore.evaluation import tables
 from facecore.rounding import percent
 
 experiment = sidebar(method=not several_methods())
@@ -33,6 +35,8 @@ if not results:
 figure = sweep.figure(results, measure)
 title = f"{measure.label} against {sweep.x_label}"
 display.chart(figure, title)
+if measure.label in (tables.EQUAL_ERROR_RATE, *tables.FNMR_AT.values()):
+    st.caption(SCORED_BY)
 best = max(results, key=lambda name: results[name].accuracy)
 st.markdown(
     f"The most accurate point is **{plain(best)}**, at **{percent(results[best].accuracy)}**. "

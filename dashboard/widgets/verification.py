@@ -11,6 +11,10 @@ from dashboard.runtime.edits import bound
 from dashboard.widgets import display
 from facecore.evaluation.comparison import Results
 
+SCORED_BY = (
+    "A pair is scored by its likeness: to that person's nearest training face, or their subspace. "
+    "Votes, means, SVMs, networks and fusion rules only rank people, and do not change it."
+)
 MEANINGS = {
     "DET curve": "The two errors against each other, as the threshold moves. Lower is better. A "
     "curve leaves the chart at the bottom where it makes no false non-matches.",
@@ -25,9 +29,9 @@ def introduction(results: Results) -> None:
     each = next(iter(results.values())).pairs
     genuine, impostor = (sum(map(len, side)) for side in zip(*each))
     text = (
-        "Is this face that person? Each test face is compared with the nearest training face of "
-        f"each enrolled person, which makes {genuine:,} **genuine** and {impostor:,} **impostor** "
-        "pairs. FMR is the false match rate, and FNMR the false non-match rate."
+        "Is this face that person? Each test face is compared with each enrolled person, which "
+        f"makes {genuine:,} **genuine** and {impostor:,} **impostor** pairs. {SCORED_BY} FMR is "
+        "the false match rate, and FNMR the false non-match rate."
     )
     if len(each) > 1:
         text += f" Figures and curves are means over the {len(each)} splits."
