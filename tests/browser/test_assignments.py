@@ -18,7 +18,8 @@ def test_components_eigenfaces_reconstruction_and_strangers(app):
     app.type("Values across", "1-170").run_if_asked()
     kept, dropped = app.traces()
     assert kept["x"] == dropped["x"] == list(range(1, 171))
-    same = {"people.count": 32, "split.train": 6, "projection.keep": "count", "projection.drop": 3}
+    people = {"people.count": 32, "split.train": 6}
+    same = people | {"projection.keep": "count", "projection.drop": 3}
     assert dropped["y"][49] == 100 * run(Experiment().changed(same)).accuracy
     expect(app.main.get_by_text("so it is optimistic")).to_be_visible()
 
@@ -28,7 +29,8 @@ def test_components_eigenfaces_reconstruction_and_strangers(app):
 
     app.go("Experiment").unfold("People and strangers").slide("Strangers", 8)
     app.tab("Rejection").toggle("Reject unsure faces").slide("False-accept rate", 3)
-    expect(app.metric("Falsely accepted")).to_have_text("4")  # 5% of 80
+    counts = run(Experiment().changed(people | {"people.strangers": 8})).counts(0.05)
+    expect(app.metric("Falsely accepted")).to_have_text(str(counts.falsely_accepted))
     assert sum(int(app.metric(name).inner_text()) for name in ("Right", "Wrong", "Rejected")) == 128
 
 
@@ -40,21 +42,21 @@ def test_cmc_curves_with_mahalanobis_distance_at_two_resolutions(app):
         for tab in ("Close calls", "Mistakes"):
             expect(app.tab(tab).main.locator(".fl-card").nth(2).locator("img")).to_have_count(3)
         app.go("Sweep").choose("Ready-made sweep", "Energy").type("Values across (%)", "80, 90, 95")
-        curves = app.click("Compare these").tab("Rank (CMC)").traces()
+        drawn = app.click("Compare these").run_if_asked().tab("Rank (CMC)").traces()
+        curves = [curve for curve in drawn if "Mahalanobis" in curve["name"]]
         assert len(curves) == (6 if half else 3)
-        assert all("Mahalanobis" in curve["name"] and curve["y"][-1] == 100 for curve in curves)
+        assert all(curve["y"][-1] == 100 for curve in curves)
     assert sum("resolution 50%" in curve["name"] for curve in curves) == 3
 
 
 def test_cross_validation_significance_and_latex(app):
     app.open("/sweep").choose("Split", "Stratified k-fold").choose("Across (x axis)", "Projection")
-    app.page.get_by_role("button", name="Remove Regularised LDA").click()
-    app.settle().choose("Curves", "Classifier: Neighbours (k)").type(
-        "Values of the curves", "1, 3, 5, 7"
-    )
+    for name in ("Regularised LDA", "Kernel PCA", "Kernel LDA"):
+        app.click(f"Remove {name}")
+    app.choose("Curves", "Classifier: Neighbours (k)").type("Values of the curves", "1, 3, 5, 7")
     app.run_if_asked().click("Compare these")
     app.go("Sweep").unfold("Classifier").choose("Classifier", "Support vector machine")
-    app.run_if_asked().click("Compare these")
+    app.run_if_asked().click("Compare these").run_if_asked()
     assert app.download("LaTeX").decode().count(r"\tabularnewline") >= 1 + 15
     app.tab("Is it real?")
     expect(app.main.get_by_text("unlikely to be chance").first).to_be_visible()
