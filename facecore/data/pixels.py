@@ -23,6 +23,8 @@ def grey_range(values: np.ndarray) -> Levels:
 
 def to_grey(values: np.ndarray, levels: Levels) -> Image.Image:
     """(h, w) or (h, w, 3) values as an image in mode L."""
+    if values.dtype == np.uint8 and levels == (0, 255):
+        return Image.fromarray(values).convert("L")
     black, white = levels
     scaled = (values.astype(np.result_type(values, np.float32)) - black) * (255 / (white - black))
     return Image.fromarray(scaled.round().clip(0, 255).astype(np.uint8)).convert("L")

@@ -36,7 +36,11 @@ def test_a_small_set_lowers_the_training_count_only_for_itself(app, orl):
     app.choose("Split", "By an attribute").choose("Train on", "day1", "stMultiSelect")
     expect(app.main).to_contain_text("day1, tested on the rest: 16 train, 16 test")
     assert app.tab("By attribute").traces()[0]["x"] == ["day0"]
-    expect(app.choose("Data set", "ORL").main).to_contain_text("First 5 of each person")
+    compared = app.go("Compare").run_if_asked().tab("By attribute").traces()
+    assert len(compared) > 1 and all(trace["x"] == ["day0"] for trace in compared)
+    expect(app.go("Experiment").choose("Data set", "ORL").main).to_contain_text(
+        "First 5 of each person"
+    )
 
 
 def test_refused_files_give_their_room_back(app):

@@ -34,6 +34,7 @@ READERS = (
     AvifImageFile,
     HeifImageFile,
 )
+ORIENTATION_KEYS = {"exif", "Raw profile type exif", "xmp", "XML:com.adobe.xmp"}
 NOT_AN_IMAGE = "This is not a JPEG, PNG, PGM, BMP, GIF, TIFF, WebP, AVIF or HEIC image."
 DAMAGED = "The image is damaged or cut short."
 
@@ -81,8 +82,9 @@ def decode(
     """An upright image in mode L or RGB. `levels` gives black and white for modes I and F."""
     with refusing(DAMAGED):
         image = _loaded(data, max_side, max_pixels)
-        with suppress(Exception):  # Having turned the image, it may fail to rewrite an odd tag.
-            ImageOps.exif_transpose(image, in_place=True)
+        if image.info.keys() & ORIENTATION_KEYS:
+            with suppress(Exception):  # Having turned the image, it may fail to rewrite an odd tag.
+                ImageOps.exif_transpose(image, in_place=True)
         image = _eight_bit(image, levels)
         if max_side and max_side < max(image.size):
             return image.resize(reduced(image.size, max_side), Image.Resampling.HAMMING)

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from facecore.data.faceset import Skipped
@@ -145,6 +145,7 @@ def finder(files: Iterable[str]) -> Finder:
             for name in {path[-1], IMAGE_SUFFIX.sub("", path[-1])}:
                 endings.setdefault((*path[start:-1], name), []).append(file)
 
+    @cache
     def find(cell: str) -> str | None:
         path = tuple(tidy(cell).casefold().split("/"))[-30:]
         for start in range(len(path)):

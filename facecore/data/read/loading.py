@@ -126,7 +126,7 @@ def _orl_table() -> Table:
     people = Column("the folder", orl.labels.tolist(), USUAL)
     numbers = {row: row for row in range(len(orl))}
     return Table(
-        orl.files.tolist(), lambda row, _: Image.fromarray(orl.images[row]), [people], numbers
+        orl.files.tolist(), lambda row, _: Image.fromarray(orl.images[row]), [people], numbers.copy
     )
 
 

@@ -38,7 +38,7 @@ def matrix_table(files: Files, options: Options) -> Table:
         images += found
     numbers = {row: row for row in range(len(images))}
     shape = images[-1].shape[:2]
-    return Table(names, lambda row, _: to_grey(images[row], levels), columns, numbers, shape)
+    return Table(names, lambda row, _: to_grey(images[row], levels), columns, numbers.copy, shape)
 
 
 def _leaves(array: np.ndarray, place: Place = ()) -> Iterator[tuple[Place, np.ndarray]]:

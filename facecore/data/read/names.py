@@ -33,7 +33,8 @@ def describes_shots(values: Iterable[str]) -> bool:
     return 2 * sum(bool(SHOT.fullmatch(word)) for word in words) > len(words)
 
 
-def path_columns(files: list[str]) -> list[Column]:
+def path_columns(files: list[str], with_fields: bool) -> list[Column]:
+    """Without `with_fields`, the file names are not cut into their parts."""
     paths = [tuple(file.split("/")[:-1]) for file in files]
     root = shared_depth(paths)
     paths = [path[root:] for path in paths]
@@ -49,7 +50,8 @@ def path_columns(files: list[str]) -> list[Column]:
     for depth in range(min(max(map(len, paths)), MOST_FIELDS)):
         level = ["/" + "".join(path[depth : depth + 1]) for path in paths]
         fields |= _fields(f"folder {depth + 1}", level)
-    fields |= _fields("file name", ["/" + stem for stem in stems])
+    if with_fields:
+        fields |= _fields("file name", ["/" + stem for stem in stems])
     return columns + ([] if marked.is_test is None else [marked]) + _spans(fields)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from PIL import Image
@@ -41,9 +41,8 @@ def photo_table(name: str, files: Files, options: Options) -> Table:
     if name in lists and not listed:
         raise InputError(f"No row of {name} holds both an image that is here and a person.")
     skipped += [entry for entry in others if not DOCUMENT.search(entry.file)]
-    named, known = path_columns(images), yale_columns(images)
-    if known:
-        named = [c for c in named if c.claim or "file name" not in c.name]
+    known = yale_columns(images)
+    named = path_columns(images, with_fields=not known)
 
     @cache
     def levels(mode: str) -> Levels:
@@ -53,7 +52,7 @@ def photo_table(name: str, files: Files, options: Options) -> Table:
         image = decode(files[images[row]](MAX_IMAGE_BYTES), side, options.max_pixels, levels)
         return image if image.mode == "L" else image.convert("L")
 
-    return Table(images, read, listed + known + named, numbers(images), skipped=skipped)
+    return Table(images, read, listed + known + named, partial(numbers, images), skipped=skipped)
 
 
 def _fault(file: str, read: Reader) -> str:

@@ -70,16 +70,20 @@ class Column:
 class Table:
     """read: gives a row's image in mode L, no longer than so many pixels.
 
-    numbers: each row's place in a numbered series, where there is one; strays have none.
+    numbering: gives each row's place in a numbered series, where there is one; strays have none.
     shape: the images' (height, width), if they are known to be cropped and of one size.
     """
 
     files: list[str]
     read: Callable[[int, int], Image.Image]
     columns: list[Column]
-    numbers: dict[int, int]
+    numbering: Callable[[], dict[int, int]]
     shape: tuple[int, int] | None = None
     skipped: list[Skipped] = field(default_factory=list)
+
+    @cached_property
+    def numbers(self) -> dict[int, int]:
+        return self.numbering()
 
 
 def side(text: str) -> str:
