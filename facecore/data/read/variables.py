@@ -36,12 +36,9 @@ def read_variables(files: Files, options: Options) -> Variables:
         left -= sum(map(_bytes_in, found.values()))
         prefix = f"{file}: " if len(files) > 1 and suffix(file) != ".npy" else ""
         for name, array in found.items():
-            variables |= _apart(prefix + name, _from_one_hot(array.squeeze()))
-    return {
-        name: array
-        for name, array in variables.items()
-        if array.size > 1 and array.nbytes and array.dtype.kind in "buifUSO"
-    }
+            if array.size > 1 and array.nbytes and array.dtype.kind in "buifUSO":
+                variables |= _apart(prefix + name, _from_one_hot(array.squeeze()))
+    return variables
 
 
 def holds_pixel_rows(file: str, read: Reader, options: Options) -> bool:
