@@ -38,10 +38,15 @@ def kernel(k: float, angle: float) -> np.ndarray:
     return wave - wave.sum().real * np.outer(taps(k, 0), taps(k, 0))
 
 
+def sampled(size: int, stride: int) -> np.ndarray:
+    """Every `stride`-th pixel of an axis, with equal margins."""
+    return np.arange((size - 1) % stride // 2, size, stride)
+
+
 def sliding(k: float, frequency: float, size: int, stride: int) -> np.ndarray:
     """The matrix that slides `taps` along an axis, every `stride` pixels, repeating the border."""
     weights = taps(k, frequency)
-    centres = np.arange((size - 1) % stride // 2, size, stride)
+    centres = sampled(size, stride)
     pixels = np.clip(centres[:, None] + np.arange(len(weights)) - len(weights) // 2, 0, size - 1)
     matrix = np.zeros((len(centres), size), np.complex64)
     np.add.at(matrix, (np.arange(len(centres))[:, None], pixels), weights.astype(np.complex64))
@@ -54,7 +59,7 @@ class Filters(NamedTuple):
     Pixels are real, so the waves are kept as real cosines and sines, which halves the work.
     """
 
-    down: np.ndarray  # (angles * 2 * rows, height): for each angle, the cosines and then the sines
+    down: np.ndarray  # (., height): the envelope alone, then each further angle's cosine and sine
     across: np.ndarray  # (angles, width, 2 * columns): cosine and sine in turn
     blur: np.ndarray  # (width, columns): the envelope alone
     flat: np.ndarray  # (angles, 1, 1): each wave's response to an image of ones
@@ -66,11 +71,28 @@ def filters(k: float, orientations: int, height: int, width: int, stride: int) -
     down = np.stack([sliding(k, k * np.sin(angle), height, stride) for angle in upto_90])
     across = np.stack([sliding(k, k * np.cos(angle), width, stride) for angle in upto_90])
     return Filters(
-        down=np.hstack([down.real, down.imag]).reshape(-1, height),
+        down=np.vstack([down[0].real, *np.hstack([down[1:].real, down[1:].imag])]),
         across=across.swapaxes(1, 2).copy().view(np.float32),
         blur=sliding(k, 0, width, stride).real.T.copy(),
         flat=(down[:, 0].sum(axis=1) * across[:, 0].sum(axis=1)).real[:, None, None],
     )
+
+
+def respond(centred: np.ndarray, bank: Filters, maps: np.ndarray) -> None:
+    """Fill (n, orientations, rows, columns) maps with one scale's responses."""
+    (n, orientations, rows, _), count = maps.shape, len(bank.across)
+    lines = bank.down @ centred
+    level = lines[:, :rows]  # at 0 degrees, no wave runs down
+    slanted = lines[:, rows:].reshape(n, count - 1, 2 * rows, centred.shape[2])
+    offsets = bank.flat * (level @ bank.blur)[:, None].astype(np.complex64)
+    np.subtract((level @ bank.across[0]).view(np.complex64), offsets[:, 0], out=maps[:, 0])
+
+    both = (slanted @ bank.across[1:]).view(np.complex64)
+    cosine, sine = both[:, :, :rows] - offsets[:, 1:], both[:, :, rows:] * 1j
+    np.add(cosine, sine, out=maps[:, 1:count])
+    # The wave at 180 - θ degrees is that at θ, with the conjugate wave across.
+    pairs = orientations - count
+    np.conj(cosine[:, :pairs] - sine[:, :pairs], out=maps[:, : count - 1 : -1])
 
 
 def responses(images: np.ndarray, scales: int, orientations: int, stride: int = 1) -> np.ndarray:
@@ -82,19 +104,11 @@ def responses(images: np.ndarray, scales: int, orientations: int, stride: int = 
     # The filters ignore the mean grey, so removing it only removes rounding noise.
     centred = images.astype(np.float32, order="C")
     centred -= centred.mean(axis=(1, 2), keepdims=True)
-    maps = []
-    for k in wave_numbers(scales):
-        bank = filters(k, orientations, height, width, stride)
-        lines = (bank.down @ centred).reshape(n, len(bank.across), -1, width)
-        both, rows = (lines @ bank.across).view(np.complex64), lines.shape[2] // 2
-        cosine, sine = both[:, :, :rows], both[:, :, rows:]
-        blurred = lines[:, :1, :rows] @ bank.blur  # at 0 degrees, no wave runs down
-        cosine -= bank.flat * blurred
-        sine *= 1j
-        # The wave at 180 - θ degrees is that at θ, with the conjugate wave across.
-        mirrored = slice((orientations - 1) // 2, 0, -1)
-        maps += [cosine + sine, np.conj(cosine[:, mirrored] - sine[:, mirrored])]
-    return np.concatenate(maps, axis=1)
+    grid = len(sampled(height, stride)), len(sampled(width, stride))
+    maps = np.empty((n, scales, orientations, *grid), np.complex64)
+    for scale, k in enumerate(wave_numbers(scales)):
+        respond(centred, filters(k, orientations, height, width, stride), maps[:, scale])
+    return maps.reshape(n, -1, *grid)
 
 
 def pooled(maps: np.ndarray, side: int) -> np.ndarray:

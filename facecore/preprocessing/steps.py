@@ -140,7 +140,9 @@ class Preprocessing(TransformerMixin, Stage, kind="steps", label="Preprocessing"
             yield Step("CLAHE", r"I' = 255\,\mathrm{cdf}_{\text{tile}}(I)", clahe.apply)
         if self.gamma != 1:
             table = to_grey_levels(255 * np.linspace(0, 1, 256) ** self.gamma)
-            yield Step(f"Gamma {self.gamma:g}", r"I' = 255\,(I/255)^\gamma", table.take)
+            yield Step(
+                f"Gamma {self.gamma:g}", r"I' = 255\,(I/255)^\gamma", partial(cv2.LUT, lut=table)
+            )
         if self.tan_triggs and not self.normalise_first:
             yield normalised
 
