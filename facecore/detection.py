@@ -147,19 +147,19 @@ def find_poses(grey: np.ndarray) -> list[Pose]:
         # Faces near the smallest size that was tried suggest a group, with smaller ones behind.
         tried = WINDOW * max(grey.shape) / (scan.side / 2)
         if _adds_detail(grey, scan) and any(pose.size < 3 * tried for pose in found):
-            found = _confirm(grey, _scan(grey, [scan], turn), QUICK, found)
+            found = _confirm(grey, _scan_reduced(grey, [scan], turn), QUICK, found)
     return sorted(found, key=lambda pose: -pose.size)
 
 
 def _first_faces(grey: np.ndarray) -> tuple[list[Pose], int]:
     """The faces that the first successful search finds, and the degrees the photo is turned."""
-    found = _confirm(grey, _scan(grey, UPRIGHT), QUICK)
+    found = _confirm(grey, _scan_reduced(grey, UPRIGHT), QUICK)
     if not found or max(grey.shape) < SMALL_PHOTO:
         found = _search_thoroughly(grey, found)
     if found:
         return found, 0
     for scans, turn in _last_resorts(grey):
-        if found := _confirm(grey, _scan(grey, scans, turn), STRICT if turn else QUICK):
+        if found := _confirm(grey, _scan_reduced(grey, scans, turn), STRICT if turn else QUICK):
             return found, turn
     return [], 0
 
@@ -271,6 +271,13 @@ def _scan(grey: np.ndarray, scans: Sequence[Scan], turn: int = 0) -> np.ndarray:
         shape = ceil((height + margin) * zoom), ceil((width + margin) * zoom)
         found.append(_windows(grey, whole, zoom, shape, scan.sweep))
     return np.concatenate(found)
+
+
+def _scan_reduced(grey: np.ndarray, scans: Sequence[Scan], turn: int = 0) -> np.ndarray:
+    """`_scan`, with a large photo first reduced once for all the scans."""
+    factor = int(np.clip(max(grey.shape) // (2 * scans[0].side), 1, min(grey.shape)))
+    reduced = cv2.resize(grey, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+    return _scan(reduced, scans, turn) * (factor, factor, factor, 1)
 
 
 def _confirm(

@@ -54,7 +54,7 @@ class ElasticVerifier(Verifier):
 
     def threshold(self, rate: float) -> float:
         """Strangers' likenesses have an exponential tail. The line leaves a margin above it."""
-        return float(0.091 + 0.016 * np.log(0.01 / rate))
+        return float(0.093 + 0.016 * np.log(0.01 / rate))
 
     def explain(self, crop: np.ndarray, enrolled: np.ndarray) -> tuple[Pictures, str]:
         matches = LATTICE.matches(probe(crop), self.template(enrolled).graph[None])[..., 0]

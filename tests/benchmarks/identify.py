@@ -145,7 +145,7 @@ def rows(photos_of=photos_of, similarities=similarities):
         photos = photos_of(name)
         table = similarities(photos.crops)
         yield row(name, photos, table)
-        yield row("the half that chose nothing", photos, table, among=slice(1, None, 2))
+        yield row("every second person", photos, table, among=slice(1, None, 2))
         yield row("from one photo", photos, table, each=1)
         yield row("from the first three", photos, table, first=True)
         yield from dlib_rows(photos) if DLIB else ()

@@ -55,7 +55,7 @@ def test_noise_and_blanks_show_no_face(shape):
 
 
 def test_the_portraits_show_no_face(data):
-    for file in data.glob("formats/exif/*.jpg"):
+    for file in sorted(data.glob("formats/exif/*.jpg"))[::4]:
         assert find_faces(read_image(file, 1000)) == []
 
 

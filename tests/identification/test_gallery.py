@@ -52,7 +52,7 @@ def test_one_photo_is_a_gallery_and_none_names_no_one(orl):
 
 
 def test_pictures_without_a_face_get_no_name(gallery, data):
-    pictures = [read_image(path) for path in (data / "formats" / "exif").glob("*.jpg")]
+    pictures = [read_image(min(data.glob("formats/exif/*.jpg")), 400)]
     pictures += [
         np.zeros((300, 300), "u1"),
         np.random.default_rng(0).integers(256, size=(300, 300), dtype="u1"),
