@@ -16,7 +16,7 @@ from facecore.resources import pausing
 
 T = TypeVar("T")
 
-WORKERS = {"quick": 2, "medium": 1, "slow": 1, "timing": 2, "sets": 1, "photos": 1, "reports": 1}
+WORKERS = {"quick": 2, "medium": 1, "slow": 1, "timing": 2, "sets": 1, "photos": 2, "reports": 1}
 QUICK, MEDIUM = 0.15, 1.5  # the most estimated seconds for those queues
 PAUSE, TURN = 0.4, 0.1  # after so long a pause, a fit has a turn however busy the server is
 

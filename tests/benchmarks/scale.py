@@ -111,7 +111,7 @@ def large_photo():
     gallery, jpeg = Gallery(with_orl=True), file.getvalue()
     decode = seconds(lambda: Image.open(io.BytesIO(jpeg)).load(), 9)
     for label, side in (
-        ("reduced as it is decoded, as on the page", 1000),
+        ("reduced as it is decoded, as on the page", 2000),
         ("decoded in full", None),
     ):
         assert gallery.identify(read_image(jpeg, side))[0].name == "ORL s6"

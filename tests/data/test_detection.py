@@ -87,7 +87,7 @@ def test_a_set_of_photos_is_cropped_unless_told_not_to(orl):
 
 
 def test_tight_crops_are_cropped_only_on_request(orl):
-    files = {orl.files[i]: encoded(orl.images[i]) for i in (0, 10)}
+    files = {orl.files[i]: encoded(orl.images[i]) for i in (0, 1, 10, 11)}
     assert np.array_equal(load_faces(files).images[0], orl.images[0])
     assert np.array_equal(load_faces(files, crop=True).images[0], crop_face(orl.images[0]))
 
