@@ -59,8 +59,8 @@ def matches(train: Patches, test: Patches, reach: int) -> Iterator[np.ndarray]:
                 near(r, rows, reach),
                 near(c, columns, reach),
             )
-            # Without `initial`, NumPy spends a pass on starting from zeros.
-            dots = strip[:, c : c + width, down, across].sum(axis=(0, 1), initial=None)
+            # A plain `sum` would spend one more pass on starting from zeros.
+            dots = np.add.reduce(strip[:, c : c + width, down, across], (0, 1), initial=None)
             dots *= 1 / train.lengths[near_rows, near_columns, :, None]
             yield dots.max(axis=(0, 1)) / test.lengths[r, c]
 

@@ -64,8 +64,11 @@ class Filters(NamedTuple):
     blur: np.ndarray  # (width, columns): the envelope alone
     flat: np.ndarray  # (angles, 1, 1): each wave's response to an image of ones
 
+    def nbytes(self) -> int:
+        return sum(matrix.nbytes + 200 for matrix in self)
 
-@cached(LRUCache(16 * 2**20, lambda found: sum(m.nbytes + 200 for m in found)), lock=Lock())
+
+@cached(LRUCache(16 * 2**20, Filters.nbytes), lock=Lock())
 def filters(k: float, orientations: int, height: int, width: int, stride: int) -> Filters:
     upto_90 = angles(orientations)[: orientations // 2 + 1]
     down = np.stack([sliding(k, k * np.sin(angle), height, stride) for angle in upto_90])

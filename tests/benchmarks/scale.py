@@ -3,6 +3,7 @@
 import io
 import zipfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from sklearn.datasets import load_sample_image
 
 from facecore import PRESETS, Gallery, load_faces, read_image, run
 from facecore.published.rows import variant
+from facecore.resources import OutOfTime, allowing
 from tests.benchmarks.common import (
     DATA,
     large_set,
@@ -22,6 +24,7 @@ from tests.benchmarks.common import (
     work_of,
 )
 
+LONGEST = 20  # seconds for one preset on one set
 MLP, LBPH = "scikit-learn PCA + MLP", "OpenCV LBPH"
 PEERS = {
     "eigenfaces": ("scikit-learn PCA + 1-NN", ""),
@@ -59,7 +62,11 @@ def against_peers():
 def alone(preset, large):
     """In a process of its own, so that the peak memory is this preset's."""
     faces = large_set() if large else load_faces(DATA / "CroppedYale.zip")
-    taken = seconds(lambda: run(*variant(preset, 1), faces), 1)
+    try:
+        with allowing(LONGEST):
+            taken = seconds(lambda: run(*variant(preset, 1), faces), 1)
+    except OutOfTime:
+        return f"over {LONGEST} s"
     peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
     return f"{taken:.1f} s, {peak / 1000:.0f} MB"
 
@@ -71,7 +78,8 @@ def presets():
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
             sets = list(pool.map(alone, [name] * 2, [False, True]))
         model = preset.build().fit(work.train, work.labels)
-        few, many = (seconds(lambda m=model, t=test: m.predict(t)) for test in (work.test, tenfold))
+        few = seconds(partial(model.predict, work.test), 3)
+        many = seconds(partial(model.predict, tenfold), 1)
         yield f"`{name}`", *sets, f"{many / few:.1f}x"
 
 
