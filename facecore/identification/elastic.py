@@ -50,7 +50,7 @@ class ElasticVerifier(Verifier):
         alike = compare(probe(crop), [*people, *samples])
         rows, count = [own[None] for own in alike], len(people)
         found = likeness(rows[:count], rows[count:], lambda p: own_similarity(people[p][-4:]))
-        return Scores(found[0], np.array([own.argmax() for own in alike]))
+        return Scores(found[0] - tightness(crop), np.array([own.argmax() for own in alike]))
 
     def threshold(self, rate: float) -> float:
         """Strangers' likenesses have an exponential tail. The line leaves a margin above it."""
@@ -134,6 +134,11 @@ def padding(crop: np.ndarray) -> np.ndarray:
         streaked = np.logical_and.accumulate(steps.mean(axis=1) < 1)
         np.rot90(padded, turn)[:-1] |= streaked[:, None]
     return padded
+
+
+def tightness(crop: np.ndarray) -> float:
+    """What comes off the likeness of a face that was cut tight: its photo's edges are alike too."""
+    return 0.2 * max(float(padding(crop).mean()) - 0.25, 0)
 
 
 def compare(patches: np.ndarray, people: People) -> list[np.ndarray]:

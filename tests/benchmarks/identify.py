@@ -77,10 +77,11 @@ def through(camera, photos):
 
 
 def similarities(crops):
-    """(n, n + sample photos)."""
+    """(n, n + sample photos + 1). The last column is each crop's `tightness`."""
     templates = [VERIFIER.template(crop) for crop in crops]
     templates += [photo.template(VERIFIER) for photo in sample_photos()]
-    return np.array([elastic.compare(elastic.probe(crop), [templates])[0] for crop in crops])
+    table = [elastic.compare(elastic.probe(crop), [templates])[0] for crop in crops]
+    return np.column_stack([table, list(map(elastic.tightness, crops))])
 
 
 def ours(table, enrolled, probes):
@@ -91,8 +92,9 @@ def ours(table, enrolled, probes):
         return pairs.mean() if len(pairs) else elastic.CAUTIOUS
 
     people = [table[np.ix_(probes, rows)] for rows in enrolled]
-    samples = np.split(table[probes, len(table) :], ORL_PEOPLE, axis=1)
-    return elastic.likeness(people, samples, list(map(own, enrolled)).__getitem__)
+    samples = np.split(table[probes, len(table) : -1], ORL_PEOPLE, axis=1)
+    found = elastic.likeness(people, samples, list(map(own, enrolled)).__getitem__)
+    return found - table[probes, -1:]
 
 
 def nearest(table, enrolled, probes):

@@ -89,6 +89,7 @@ def test_streaks_of_padding_match_nothing():
     graph = Gallery().verifier.template(tight[1]).graph
     top_row = elastic.LATTICE.matches(elastic.probe(tight[0]), graph[None])[:5]
     assert top_row.max() == 0
+    assert elastic.tightness(tight[0]) > 0 == elastic.tightness(orl_crops()[0])
 
 
 def test_enrolling_and_renaming_fit_nothing_and_read_each_photo_once(monkeypatch):
