@@ -98,7 +98,8 @@ def test_an_uploaded_set_is_asked_about_used_and_private(app, browser, data):
     expect(app.main.get_by_text("3 images are copies")).to_be_visible()
     accuracy = app.click("Run an experiment on it").metric("Accuracy").inner_text()
     link = app.page.url
-    app.go("Published results").tab("4. DCT").click("Run")
+    app.go("Published results").tab("4. DCT").choose("Which set is Yale A?", "Uploaded files")
+    app.run_if_asked()
     expect(app.main.get_by_text("Needs the Yale data")).to_have_count(0)
 
     other = App(browser, link).open("")
