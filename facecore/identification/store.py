@@ -50,7 +50,8 @@ class Store:
     def delete(self, photos: list[Photo]) -> bool:
         def remove(gallery: Gallery) -> None:
             for photo in photos:
-                gallery.photos.pop(photo.id, None)
+                if not gallery.photos.pop(photo.id, None) and photo.id not in self.deleted:
+                    raise InputError("Nothing was deleted: another tab has changed this person.")
 
         self._order = [photo.id for photo in self.listing()]
         changed = self.edit(remove)

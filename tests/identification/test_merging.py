@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facecore import Gallery
+from facecore import Gallery, InputError
 from facecore.identification.gallery_file import Photo
 from facecore.identification.merging import Doubt, doubts, merge
 from facecore.identification.store import FolderStore, Store
@@ -47,6 +47,21 @@ def test_a_deleted_photo_comes_back_under_its_person_s_new_name():
     store.rename("Ada", "Ann")
     store.bring_back(store.listing()[:1])
     assert store.read().people == ["Ann"] and len(store.read().photos) == 2
+
+
+def test_deleting_what_another_tab_has_renamed_deletes_nothing(tmp_path):
+    tab, other_tab, photos = FolderStore(tmp_path), FolderStore(tmp_path), [photo("Ada", 1)]
+    tab.edit(lambda gallery: gallery.add(photos))
+    other_tab.rename("Ada", "Ann")
+    with pytest.raises(InputError, match="another tab"):
+        tab.delete(photos)
+    assert [kept.name for kept in tab.listing()] == ["Ann"]
+
+
+def test_deleting_twice_is_deleting_once():
+    store, photos = Store(), [photo("Ada", 1)]
+    store.edit(lambda gallery: gallery.add(photos))
+    assert store.delete(photos) and not store.delete(photos)
 
 
 @pytest.mark.parametrize("step", ["open", "edit", "erase"])
