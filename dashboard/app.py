@@ -7,6 +7,7 @@ import streamlit as st
 from dashboard.charts.cards import STYLE
 from dashboard.runtime import edits, queues, server, state
 from dashboard.runtime.visitor import visitor
+from dashboard.views.data.loading import opening
 
 PAGES = {
     "experiment": ("Experiment", "science", "Run one method and see what it gets wrong."),
@@ -33,6 +34,6 @@ st.set_page_config(page_title=f"{page.title} · Face Lab")
 st.html(STYLE)
 visitor()  # from now on, this session ends by the clock
 edits.apply()
-state.follow_address(page.url_path)
+state.follow_address(page.url_path, opening)
 with queues.answering():
     page.run()

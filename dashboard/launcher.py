@@ -16,7 +16,7 @@ from platformdirs import user_data_path, user_state_path
 from streamlit import net_util
 
 from dashboard.batch import run_files
-from dashboard.runtime import server
+from dashboard.runtime import queues, server
 from dashboard.runtime.owner import Owner
 from facecore import FaceSet, InputError, Question, load_faces, load_plugin
 from facecore.data.read.options import ANSWERS
@@ -71,9 +71,9 @@ def _with_inputs(parser: argparse.ArgumentParser, data: str) -> argparse.Argumen
 def _load(args: argparse.Namespace) -> FaceSet:
     given = {name: getattr(args, name) for name in ANSWERS}
     server.launch.loading = {name: value for name, value in given.items() if value is not None}
+    print(f"Opening {args.data}", file=sys.stderr)
     try:
-        progress = _show_progress if sys.stderr.isatty() else None
-        faces = load_faces(args.data, progress=progress, **server.launch.loading)
+        faces = load_faces(args.data, progress=_Progress(), **server.launch.loading)
     except Question as question:
         flags = [_flag(question.parameter, option) for option in question.options[:25]]
         sys.exit("\n  ".join([f"facelab: {question} Answer with one of:", *flags]))
@@ -89,8 +89,15 @@ def _flag(parameter: str, answer: object) -> str:
     return shlex.join([f"--{name}", *map(str, words)])
 
 
-def _show_progress(done: int, total: int) -> None:
-    print(f"Reading {done:,} of {total:,}", end="\r" if done < total else "\n", file=sys.stderr)
+class _Progress:
+    """Prints a line for each tenth of the images, which suits a log as well as a terminal."""
+
+    tenths = 0
+
+    def __call__(self, done: int, total: int) -> None:
+        before, self.tenths = self.tenths, 10 * done // total
+        if self.tenths != before:
+            print(f"Reading {done:,} of {total:,}", file=sys.stderr)
 
 
 def _keep_gallery(args: argparse.Namespace) -> None:
@@ -108,7 +115,11 @@ async def _announce(args: argparse.Namespace, _: st.App) -> AsyncIterator[None]:
     """Once the port is known, say where the app is, and open it."""
     port, owner = st.get_option("server.port"), server.launch.owner
     everywhere = args.host in ("0.0.0.0", "::")
-    address = f"http://{'localhost' if owner or everywhere else args.host}:{port}"
+    host = "localhost" if everywhere else args.host
+    if owner:
+        owner.claim_localhost(port)
+        host = owner.host
+    address = f"http://{host}:{port}"
     print(f"Face Lab is at {owner.address(port) if owner else address}", flush=True)
     if owner:
         print("That address opens your saved gallery, so keep it to yourself.")
@@ -148,6 +159,7 @@ def _start(argv: list[str]) -> None:
     _keep_gallery(args)
     with suppress(KeyboardInterrupt):  # the usual way to end a server
         _serve(args)
+    queues.closing.set()
 
 
 def main(argv: Sequence[str] | None = None) -> None:

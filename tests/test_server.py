@@ -1,7 +1,11 @@
+import asyncio
 import gc
+import socket
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
+from starlette.requests import Request
 
 from dashboard import launcher
 from dashboard.runtime import owner, server, visitor
@@ -38,6 +42,34 @@ def test_the_secret_is_private_and_outlasts_a_restart(tmp_path):
     assert first.address(1) == second.address(1) != first.single_use_address(1)
     assert (tmp_path / "new" / "secret").stat().st_mode & 0o077 == 0
     assert not first.is_proved_by({})
+
+
+def test_a_secret_that_others_could_read_is_replaced(tmp_path):
+    first = owner.Owner(file := tmp_path / "secret")
+    file.chmod(0o644)
+    assert owner.Owner(file).address(1) != first.address(1)
+    assert file.stat().st_mode & 0o077 == 0
+
+
+def sent_on_to(own, port):
+    query, host = urlsplit(own.address(port)).query.encode(), f"127.0.0.1:{port}".encode()
+    scope = {"type": "http", "path": "/owner", "query_string": query, "headers": [(b"host", host)]}
+    return asyncio.run(own.route.endpoint(Request(scope))).headers["location"]
+
+
+def test_the_secret_is_not_sent_to_another_program_on_localhost(tmp_path):
+    own = owner.Owner(tmp_path / "secret")
+    try:
+        other = socket.create_server(("::1", 0), family=socket.AF_INET6)
+    except OSError:
+        pytest.skip("no IPv6 here, so localhost has one meaning")
+    with other:
+        own.claim_localhost(port := other.getsockname()[1])
+        assert sent_on_to(own, port) == "/"
+    own.claim_localhost(port)
+    assert sent_on_to(own, port).startswith(f"http://localhost:{port}/owner")
+    with pytest.raises(OSError):
+        socket.create_server(("::1", port), family=socket.AF_INET6)
 
 
 def test_a_refused_upload_gives_back_its_share(monkeypatch):

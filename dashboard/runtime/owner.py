@@ -1,7 +1,10 @@
 """Who owns the saved gallery: whoever's browser has shown the secret that `facelab` prints."""
 
+import errno
 import re
 import secrets
+import socket
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from hashlib import sha256
@@ -33,6 +36,17 @@ class Owner:
         # Cookies ignore ports, so servers with different secrets need different names.
         self._cookie = f"facelab-{sha256(self._secret.encode()).hexdigest()[:8]}"
         self.route = Route("/owner", self._sign_in)
+        self.host = "127.0.0.1"  # the name to use in plain links
+
+    def claim_localhost(self, port: int) -> None:
+        """Browsers try [::1] first for `localhost`, so a program there would get the secret."""
+        try:
+            self._claim = socket.socket(socket.AF_INET6)
+            self._claim.bind(("::1", port))
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:
+                return
+        self.host = "localhost"
 
     def address(self, port: int) -> str:
         """Opening this once makes a browser the owner's."""
@@ -56,8 +70,9 @@ class Owner:
             return PlainTextResponse(advice, 403)
         self._tickets.discard(given)
         # A browser keeps cookies for this machine's two names apart, and links use both.
-        second = request.url.replace(hostname="localhost", query=f"secret={self._secret}")
-        response = RedirectResponse(second if request.url.hostname == "127.0.0.1" else "/")
+        second = request.url.replace(hostname=self.host, query=f"secret={self._secret}")
+        is_first = request.url.hostname == "127.0.0.1" and self.host == "localhost"
+        response = RedirectResponse(second if is_first else "/")
         response.set_cookie(
             self._cookie, self._secret, COOKIE_SECONDS, httponly=True, samesite="strict"
         )
@@ -67,11 +82,13 @@ class Owner:
 def _kept_secret(file: Path) -> str:
     """Where the file cannot be written, the secret lasts for this run."""
     with suppress(OSError, UnicodeError):
-        if re.fullmatch(r"[\w-]{43}", kept := file.read_text("ascii")):
+        is_private = sys.platform == "win32" or not file.stat().st_mode & 0o077
+        if is_private and re.fullmatch(r"[\w-]{43}", kept := file.read_text("ascii")):
             return kept
     secret = secrets.token_urlsafe(32)
     with suppress(OSError):
         file.parent.mkdir(0o700, parents=True, exist_ok=True)
+        file.unlink(missing_ok=True)
         file.touch(0o600)
         file.write_text(secret)
     return secret

@@ -7,7 +7,7 @@ slower fits also pause while any page is being answered.
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from time import monotonic
 from typing import TypeVar
@@ -27,6 +27,8 @@ _answering: set[int] = set()  # threads
 _changed = threading.Condition()
 _worker = threading.local()
 
+closing = threading.Event()  # Set it to end the fits under way, which Python waits for as it exits.
+
 
 def queue_for(seconds: float) -> str:
     if seconds < QUICK:
@@ -35,11 +37,17 @@ def queue_for(seconds: float) -> str:
 
 
 def submit(work: Callable[[], T], queue: str) -> Future[T]:
-    def giving_way() -> T:
-        with pausing(_give_way):
+    def pause() -> None:
+        if closing.is_set():
+            raise CancelledError
+        if queue in _PATIENT:
+            _give_way()
+
+    def with_pauses() -> T:
+        with pausing(pause):
             return work()
 
-    return _QUEUES[queue].submit(giving_way if queue in _PATIENT else work)
+    return _QUEUES[queue].submit(with_pauses)
 
 
 @contextmanager

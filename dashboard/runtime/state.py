@@ -5,7 +5,7 @@ keys such as "sweep.x", and stand in the address only on that page.
 """
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import streamlit as st
@@ -61,9 +61,11 @@ def choose(key: str, value: Any) -> None:
         st.session_state.views[key] = [str(item) for item in values] or [""]
 
 
-def follow_address(path: str) -> None:
-    """Take a new address as the truth; otherwise write the truth to the address."""
-    st.session_state.setdefault("experiment", Experiment())
+def follow_address(path: str, opening: Callable[[], None]) -> None:
+    """Take a new address as the truth; otherwise write the truth to the address.
+
+    `opening` sets the experiment for a tab whose address names none.
+    """
     st.session_state.setdefault("views", {})
     # "data" is taken: it names the experiment's set.
     st.session_state.page = {"": "experiment", "data": "sets"}.get(path, path)
@@ -71,6 +73,8 @@ def follow_address(path: str) -> None:
     # Other keys are left alone: mail and chat programs add their own to links.
     address = {k: st.query_params.get_all(k) for k in st.query_params if k.split(".")[0] in KEYS}
     if not _is_new(address):
+        if "experiment" not in st.session_state:
+            opening()
         if st.session_state.get("mirrored") != (address, _truth()):
             _write()
         st.session_state["last page"] = page()
@@ -79,7 +83,7 @@ def follow_address(path: str) -> None:
         _read(address)
         _remember(address)  # and it stays as it is: rewriting it would trap the Back button
     except InputError as error:
-        set_experiment(Experiment())
+        opening()
         _write()
         message = f"This link is damaged, so the default experiment is shown. {plain(error)}"
         notice.warning(message, icon=":material/link_off:")

@@ -12,7 +12,7 @@ from dashboard.text import plain
 from dashboard.views.data import questions
 from dashboard.widgets.sidebar import use_set
 from dashboard.widgets.uploads import upload
-from facecore import FaceSet, InputError, Question, load_faces
+from facecore import Experiment, FaceSet, InputError, Question, load_faces
 from facecore.splits import Folders
 
 SET_ASIDE = {
@@ -169,21 +169,32 @@ def _refused(error: InputError, reading: Reading) -> None:
 
 
 def _keep(faces: FaceSet, answers: dict[str, Any]) -> None:
-    """Make a new set the experiment's, with a split that suits it; a link's own split is kept."""
     own, earlier = visitor(), st.session_state.latest
-    is_awaited = state.experiment().data.id == faces.digest
     _forget(faces.digest)  # The same faces may have come with other attributes.
     own.sets[faces.digest], own.loading[faces.digest] = faces, answers
+    begin_with(faces)
+    if earlier not in (None, faces.digest):
+        _forget(earlier)
+    st.session_state.latest = faces.digest
+    _stop()
+
+
+def opening() -> None:
+    """The default experiment, on the set that `facelab --data` was given if there is one."""
+    state.set_experiment(Experiment())
+    if server.launch.data:
+        begin_with(server.launch.data)
+
+
+def begin_with(faces: FaceSet) -> None:
+    """Make a new set the experiment's, with a split that suits it; a link's own split is kept."""
+    is_awaited = state.experiment().data.id == faces.digest
     use_set(faces.digest)
     if not is_awaited:
         state.change("people.count", None)
         state.change("people.strangers", 0)
         if _has_ready_split(faces):
             state.change("split", Folders.kind)
-    if earlier not in (None, faces.digest):
-        _forget(earlier)
-    st.session_state.latest = faces.digest
-    _stop()
 
 
 def _has_ready_split(faces: FaceSet) -> bool:
