@@ -271,6 +271,8 @@ class Experiment(Recipe):
 
     def using(self, recipe: Recipe) -> Self:
         """The same test of another method."""
+        if not isinstance(recipe, Recipe):
+            raise InputError('The method must be a recipe, such as PRESETS["lbph"].')
         return self.model_copy(update=dict(recipe.recipe))
 
     def flat(self) -> dict[str, Any]:

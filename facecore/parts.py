@@ -146,6 +146,12 @@ class Spec(Frozen):
     def changed(self, changes: Mapping[str, Any]) -> "Spec":
         """A validated copy in which every one of `changes` has an effect."""
         part, values = self.part, self.values
+        if unknown := sorted(changes.keys() - values.keys()):
+            name = unknown[0]
+            raise InputError(
+                f"There is no setting called “{self.section}.{name[:40]}” while the {self.section} "
+                f"is “{self.kind}”. That has: {', '.join(values) or 'none'}."
+            )
         spec = part._validated(values | part.switches(changes, values) | dict(changes))
         part.refuse_idle(changes, spec.values)
         return spec
@@ -177,6 +183,11 @@ class Part(BaseEstimator):
 
     def __init_subclass__(cls, kind: str = "", label: str = "") -> None:
         super().__init_subclass__()
+        if "__init__" in vars(cls):
+            raise InputError(
+                f"{cls.__name__} in {file_of(cls)} has its own `__init__`. Declare each parameter "
+                "as a field, with `facecore.param`."
+            )
         dataclasses.dataclass(cls, eq=False, repr=False, kw_only=True)
         cls.__init__ = _switching_on(cls.__init__)  # type: ignore[method-assign]
         fields = vars(cls)["__dataclass_fields__"].values()

@@ -40,6 +40,7 @@ def run_stage(stage: Stage, faces: Faces, decompose: Decompose = decompose) -> F
             train = stage.train(read_only(train), labels, decompose)
         if test is not None:
             test = stage.apply(read_only(test))
+            stage.check_company(read_only(faces.test), test)
     return Faces(train, labels, test)
 
 
@@ -81,6 +82,11 @@ class Recogniser(Decisions, BaseEstimator):
         images, y = as_images(images), np.asarray(y)
         if y.shape != (len(images),):
             raise InputError(f"There are {len(images)} faces, but {y.size} labels.")
+        if not all(isinstance(stage, Stage) for stage in self.stages):
+            raise InputError(
+                'Each stage must be one of Face Lab\'s, such as PRESETS["dct-svm"].build()'
+                ".classifier. To use another estimator, wrap it as a plugin."
+            )
         stages = [clone(stage) for stage in self.stages]
         chain(stages, Faces(images, y))
         self.preprocessing_, self.extractor_, self.projection_, self.classifier_ = stages

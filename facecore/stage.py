@@ -75,13 +75,31 @@ class Stage(Part):
         """What the method returned, if those are finite numbers whose shape starts with `shape`."""
         array = np.asarray(values)
         if array.dtype.kind not in "buif":
-            raise self.fault(f"returned {type(values).__name__}, not an array of numbers")
+            what = array.dtype if array.ndim else type(values).__name__
+            raise self.fault(f"returned {what}, not an array of real numbers")
         if array.shape[: len(shape)] != shape or array.ndim < 2 or not array.size:
             wanted = shape if len(shape) > 1 else f"({shape[0]}, features)"
             raise self.fault(f"returned the shape {array.shape}, where {wanted} is needed")
         if array.dtype.kind == "f" and not np.isfinite([array.min(), array.max()]).all():
             raise self.fault("returned NaN or infinite values")
         return array
+
+    def check_company(self, X: np.ndarray, applied: Any) -> None:
+        """Refuse a user's method if a few of the faces come out otherwise without the rest.
+
+        It would be learning from the test faces, or drawing at random, and its figures be wrong.
+        """
+        if type(self).__module__.startswith("facecore.") or len(X) < 2:
+            return
+        count = min(len(X) // 2, 8)
+        alone, together = (getattr(one, "scores", one) for one in (self.apply(X[:count]), applied))
+        together = together[:count].astype(float)
+        differs = np.abs(alone - together) > 1e-3 * np.abs(together).max()
+        if differs.reshape(count, -1).any(axis=1).mean() > 0.5:  # Rounding may flip one face's tie.
+            raise self.fault(
+                "treats a face differently in other company, or each time. Learn from the training "
+                "faces alone, and seed any randomness from a field `random_state: int = 0`"
+            )
 
     def fault(self, cause: str) -> MethodError:
         return MethodError(f"The {self.section} “{self.label}” in {self.file} {cause.rstrip('.')}.")

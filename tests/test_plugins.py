@@ -70,6 +70,7 @@ def test_a_plugin_has_a_preset_links_and_passes_the_contract(plugin):
         ('kind="rows"', 'kind="lbp"', "takes the kind “lbp”, which LBP in lbp.py"),
         (', kind="rows"', "", "defines no method"),
         (", 0.5, 2.0, 0.5", "", "needs a lowest and a highest"),
+        ("    def _extract", "    def __init__(self): ...\n    def _extract", "own `__init__`"),
         ("param(1,", "param(9,", "less than or equal to 2"),
     ],
 )
@@ -85,6 +86,8 @@ def test_a_plugin_that_cannot_load_is_named_with_the_cause(plugin, old, new, mes
         ("return images.mean(axis=(1, 2))", "returned the shape"),
         ("return np.full(images.shape, np.nan)", "NaN"),
         ("return None", "not an array"),
+        ("return np.fft.fft2(images)", "complex128, not an array of real"),
+        ("return images - images.mean(axis=0)", "other company"),
         ("return 1 / 0", "ZeroDivisionError"),
         ("images[:] = 0", "read-only"),
     ],
@@ -98,7 +101,7 @@ def test_a_fault_in_a_run_names_the_file_and_the_cause(plugin, body, message):
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("return images[:, 0] + np.random.rand(len(images), 1) * 99", "other numbers each time"),
+        ("return images[:, 0] + np.random.rand(len(images), 1) * 99", "each time"),
         ("return images[:, 50] - images[:, 50].mean(axis=0)", "other company"),
         ("return images[:, 50] / images.std(axis=(1, 2))[:, None]", "NaN"),
         ("self.power = 2.0; return images[:, 50]", "its own parameters"),

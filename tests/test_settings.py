@@ -107,3 +107,10 @@ def test_a_stage_on_its_own_is_validated_too():
         with pytest.raises(InputError):
             stage.fit(X, y)
     assert KNN(k=np.int64(1)).fit(X, y).predict(X).tolist() == y
+
+
+def test_an_unknown_setting_or_stage_says_what_there_is(orl):
+    with pytest.raises(InputError, match=r"split is “first”. That has: .*train"):
+        Experiment().changed({"split.repeats": 3})
+    with pytest.raises(InputError, match="wrap it"):
+        Experiment().build().set_params(classifier="svm").fit(orl.images[:20], orl.labels[:20])

@@ -124,3 +124,16 @@ def test_a_comparison(orl, split, test):
     assert gained + len(comparison.missed_by_all(results)) == results["weak"].errors
     with pytest.raises(InputError, match="same splits"):
         comparison.paired_test(results["weak"], runner.run(base.changed({"split": "odd-even"})))
+
+
+@pytest.mark.parametrize("repeats", [2, 3])
+def test_a_few_repeats_leave_no_more_doubt_than_one(repeats):
+    base = Experiment().changed({"split": "random", "split.repeats": repeats})
+    results = {"all": run(base), "three": run(base.changed({"projection.components": 3}))}
+    assert comparison.differences(results)[0].p < 0.001 and np.ptp(results["all"].interval) < 0.12
+
+
+@pytest.mark.parametrize("rate", [-1, 1, 5])
+def test_a_rate_that_is_no_share_is_refused(rate):
+    with pytest.raises(InputError, match=r"0\.05"):
+        run(Experiment()).counts(rate)

@@ -29,7 +29,7 @@ def main() -> None:
         if experiment.data.id not in (faces.digest, args.path):
             sys.exit(f"These experiments ran on the set {experiment.data.name!r}. Give its path.")
         result = runner.run(experiment)
-        print(f"{path.name}: accuracy {result.accuracy:.2%}, {result.errors} errors")
+        print(f"{path.name}: accuracy {result.accuracy:.2%}, {result.errors} errors\n  {result}")
 
 
 if __name__ == "__main__":

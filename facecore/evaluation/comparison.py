@@ -9,7 +9,13 @@ import pandas as pd
 
 from facecore.errors import InputError
 from facecore.evaluation.result import Result
-from facecore.evaluation.statistics import corrected_error, corrected_t_test, holm, mcnemar
+from facecore.evaluation.statistics import (
+    FEWEST_SPLITS,
+    corrected_error,
+    corrected_t_test,
+    holm,
+    mcnemar,
+)
 from facecore.evaluation.tables import verification_figures
 from facecore.rounding import rounded
 
@@ -151,7 +157,7 @@ def _always(first: Result, second: Result) -> bool:
 def paired_test(first: Result, second: Result) -> tuple[str, float, float]:
     """The test's name, the standard error of the gap, and the p-value.
 
-    A gap must hold from person to person and, with several splits, from split to split. The test
+    A gap must hold from person to person and, with enough splits, from split to split. The test
     that doubts it more is the one given.
     """
     if not np.array_equal(first.records["face"], second.records["face"]):
@@ -162,7 +168,7 @@ def paired_test(first: Result, second: Result) -> tuple[str, float, float]:
         ("McNemar's test, by person", float(np.linalg.norm(leads)) / first.tested, mcnemar(leads))
     ]
     gaps = first.accuracies - second.accuracies
-    if np.ptp(gaps) > 1e-9:
+    if len(gaps) >= FEWEST_SPLITS and np.ptp(gaps) > 1e-9:
         error, p = corrected_error(gaps, first.test_share), corrected_t_test(gaps, first.test_share)
         tests.append(("Corrected resampled t-test", error, p))
     return max(tests, key=lambda test: test[2])

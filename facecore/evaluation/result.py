@@ -13,7 +13,7 @@ from facecore.data.faceset import FaceSet
 from facecore.errors import InputError
 from facecore.evaluation import metrics
 from facecore.evaluation.fitting import Timings
-from facecore.evaluation.statistics import clustered_interval, corrected_interval
+from facecore.evaluation.statistics import FEWEST_SPLITS, clustered_interval, corrected_interval
 from facecore.evaluation.trial import Trial
 from facecore.experiment import Experiment
 from facecore.presets import describe
@@ -90,7 +90,7 @@ class Result:
         right = np.bincount(face, records["correct"]) / np.bincount(face)
         low, high = clustered_interval(right, records["person"][first])
         low, high = min(low, self.accuracy), max(high, self.accuracy)
-        if len(self.rounds) < 2:
+        if len(self.rounds) < FEWEST_SPLITS:
             return low, high
         lower, higher = corrected_interval(self.accuracies, self.test_share)
         return min(low, lower), max(high, higher)
@@ -138,6 +138,8 @@ class Result:
 
     def thresholds(self, rate: float) -> np.ndarray:
         """For each record, the threshold for a false-accept rate, set on other people's faces."""
+        if not 0 <= rate < 1:
+            raise InputError("A false-accept rate is a share below 1: for 5%, write 0.05.")
         return np.concatenate([metrics.thresholds(records, rate) for records in self.rounds])
 
     def accepted(self, rate: float) -> np.ndarray:

@@ -132,6 +132,11 @@ def _verdict_key(fitting: Fitting, fold: Fold) -> Hashable:
 
 def run(experiment: Experiment, faces: FaceSet | None = None) -> Result:
     """Run an experiment on a set of faces, by default ORL."""
+    if not isinstance(experiment, Experiment) or not isinstance(faces, FaceSet | None):
+        raise InputError(
+            "Pass an experiment, such as Experiment().using(preset), and a set from load_faces or "
+            "FaceSet.from_arrays."
+        )
     if faces is None and experiment.data.id != "orl":
         raise InputError(f"This experiment is on the set “{experiment.data.name}”. Pass its faces.")
     return Runner(load_orl() if faces is None else faces).run(experiment)

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+FEWEST_SPLITS = 5
+"""The spread of fewer splits says so little that any gap, however large, would pass for chance."""
 USUAL_CORRELATION, PRIOR = 0.3, 4
 """How alike two of a person's faces usually fare, and as how many errors' evidence that counts."""
 

@@ -39,7 +39,7 @@ def significance(results: Results) -> None:
         st.markdown(plain(reason))
     st.caption(
         "A gap must hold from person to person (McNemar's test, on the faces where two methods "
-        "disagree) and, with several splits, from split to split (the corrected resampled t-test). "
+        "disagree) and, with 5+ splits, from split to split (the corrected resampled t-test). "
         f"Holm's correction then allows for testing {counted(len(found), 'pair')}. “Could be "
         "chance” does not show that two methods are equal."
     )
