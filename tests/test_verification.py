@@ -38,7 +38,11 @@ def result(request):
 def downloaded(result):
     """Whether each pair is genuine, and its likeness, for each split that is scored by itself."""
     table = pd.read_csv(io.BytesIO(scores.to_file({"A": result})))
-    parts = [part for _, part in table.groupby("Split")] if len(result.rounds) > 1 else [table]
+    parts = (
+        [part for _, part in table.groupby("Split", observed=True)]
+        if len(result.rounds) > 1
+        else [table]
+    )
     return [(part["Genuine"], part["Likeness"]) for part in parts]
 
 
@@ -56,7 +60,9 @@ def test_scores_has_every_test_face_against_every_enrolled_person(result):
     table, predictions = result.scores(), result.predictions()
     assert len(table) == len(predictions) * len(result.trials[0].people)
     assert (table["Genuine"] == (table["Person"] == table["Compared with"])).all()
-    best = table.loc[table.groupby(["Split", "File"], sort=False)["Likeness"].idxmax()]
+    best = table.loc[
+        table.groupby(["Split", "File"], observed=True, sort=False)["Likeness"].idxmax()
+    ]
     assert best["Compared with"].tolist() == predictions["Predicted"].tolist()
 
 
@@ -119,7 +125,9 @@ def test_the_tables_by_person_agree_with_scikit_learn(result):
 def test_the_worst_pairs_are_the_extremes_whatever_the_classifier():
     result = run(Experiment().changed({"classifier": "svm"}))
     table, records = result.scores(), result.records
-    impostors = table[~table["Genuine"]].groupby("File")["Likeness"].max().nlargest(200)
+    impostors = (
+        table[~table["Genuine"]].groupby("File", observed=True)["Likeness"].max().nlargest(200)
+    )
     assert records["impostor_likeness"][verification.worst_impostors(records)].tolist() == list(
         impostors
     )
