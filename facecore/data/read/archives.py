@@ -15,6 +15,7 @@ from facecore.data.limits import (
     MB,
     check_bytes,
     check_count,
+    check_names,
     refusing,
 )
 from facecore.data.read.code_pages import code_page
@@ -86,37 +87,57 @@ def _read_zipped(archive: ZipFile, member: ZipInfo, limit: int) -> bytes:
 
 
 class _Guarded(BufferedReader):
-    """A tar's header may declare a name of any length, which `tarfile` would read at once."""
+    """`tarfile` reads a header of any length, and takes a damaged one for the archive's end."""
+
+    allowed, last = MB, b""
 
     def read(self, size: int | None = -1) -> bytes:
-        check_bytes("A name in the archive", size or 0, MB)
-        return super().read(size)
+        self.allowed -= size or 0
+        check_bytes("A header in the archive", MB - self.allowed, MB)
+        self.last = super().read(size)
+        return self.last
 
 
 def _tar(name: str, source: Path | bytes, options: Options) -> Iterator[Member]:
     """A .tar.gz can only be read from its start, so each member is kept, packed by itself."""
     held, readers = 0, {}
+    limit = 2 * options.max_bytes + MB
     with (
         refusing(f"{name} is not a tar file, or is damaged or cut short."),
         source.open("rb") if isinstance(source, Path) else BufferedReader(BytesIO(source)) as file,
     ):
         stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        archive = tarfile.TarFile(fileobj=_Guarded(stream), encoding="utf-8")
-        for count, member in enumerate(archive):
-            check_count(count // 2)  # Folders are members too.
-            check_bytes(f"Unpacked, {name}", member.offset_data + member.size, MAX_ARCHIVE_BYTES)
-            if member.isfile():
-                packed = _packed(archive.extractfile(member))
+        for member, content in _tar_members(name, _Guarded(stream)):
+            if content:
+                packed = _packed(content, limit - held)
                 held += len(packed)
-                check_bytes(f"In memory, {name}", held, 2 * options.max_bytes + MB)
+                check_bytes(f"In memory, {name}", held, limit)
                 readers[member.name] = partial(_unpacked, packed, member.size)
             if read := readers.get(member.linkname if member.islnk() else member.name):
                 yield member.name, member.size, read
 
 
-def _packed(file: Any) -> bytes:
-    packer = zlib.compressobj(1)
-    return b"".join(map(packer.compress, iter(partial(file.read, MB // 2), b""))) + packer.flush()
+def _tar_members(name: str, stream: _Guarded) -> Iterator[tuple[tarfile.TarInfo, Any]]:
+    archive: Any = tarfile.TarFile(fileobj=stream, encoding="utf-8")
+    for count, member in enumerate(iter(archive.next, None)):
+        check_count(count // 2)  # Folders are members too.
+        check_names([member.name])
+        check_bytes(f"Unpacked, {name}", member.offset_data + member.size, MAX_ARCHIVE_BYTES)
+        archive.members, archive.pax_headers = [], {}  # It would keep every header.
+        stream.allowed = member.size + MB
+        yield member, archive.extractfile(member) if member.isfile() else None
+        stream.allowed = MB
+    if stream.last != bytes(tarfile.BLOCKSIZE):
+        raise EOFError
+    stream.read(MB // 2)  # A gzip's checksum comes after the padding.
+
+
+def _packed(file: Any, limit: int) -> bytes:
+    """Stops once it is over the limit."""
+    packer, packed = zlib.compressobj(1), bytearray()
+    while len(packed) <= limit and (block := file.read(MB)):
+        packed += packer.compress(block)
+    return bytes(packed + packer.flush())
 
 
 def _unpacked(packed: bytes, size: int, limit: int) -> bytes:

@@ -33,10 +33,11 @@ CODE_PAGES = {
     "cp874": "Thai",
 }
 NOT_WESTERN = re.compile(
-    r"[^\0-\x7f]{3}|(?<![a-zA-Z])[^\0-\x7f]{2}(?![a-zA-Z])"
+    r"[^\0-\x7f]{3}|(?<![a-zA-ZÀ-ÿ])(?:[^\0-\x7f][^\0-?])+(?![a-zA-Z])|[ÐðÝýÞþ]"
     r"|[^\0-\x7f\xa0À-ÿŠšŽžŒœ’–°€‘“”—…]|[^\W\d][°€‘“”—…]\w"
 )
-"""Western text has accents among plain letters. Other scripts, misread, give runs and signs."""
+"""Western text has accents among plain letters. Other scripts, misread, give runs, signs or
+words of two-byte letters; Turkish and Czech give Icelandic's letters."""
 
 
 def decode_list(data: bytes, options: Options) -> str:

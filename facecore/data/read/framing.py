@@ -29,6 +29,7 @@ class Framing:
         self._photos: dict[int, Image.Image] = {}
         self._found: dict[int, Face | None] = {}
         self._faces: dict[int, np.ndarray | str] = {}
+        self._side = 2 * max(options.answers["shape"] or [WORKING_SIDE])
         self.crop, self.shape, self.total, self.done = False, (0, 0), 0, 0
 
     def plan(self, rows: list[int], crop: bool | None) -> None:
@@ -77,12 +78,10 @@ class Framing:
             return str(error)
 
     def _frame(self, row: int) -> Image.Image:
-        side, photo = (
-            2 * max(self.options.answers["shape"] or [WORKING_SIDE]),
-            self._photos.get(row),
-        )
-        is_at_hand = photo is not None and max(photo.size) < min(side, PHOTO_SIDE)
-        return self._photos[row] if is_at_hand else self.table.read(row, side)
+        photo = self._photos.get(row)
+        if photo is not None and max(photo.size) < min(self._side, PHOTO_SIDE):
+            return photo
+        return self.table.read(row, self._side)
 
     def _cut_out(self, row: int) -> Image.Image:
         photo = self._photos.get(row) or self.table.read(row, PHOTO_SIDE)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from io import BytesIO
+from math import prod
 from os import PathLike
 
 import numpy as np
@@ -22,9 +23,15 @@ from facecore.data.pixels import Levels, grey_range, to_grey
 from facecore.data.read.files import read_file
 from facecore.errors import InputError
 
+
+class _Jpeg(JpegImageFile):
+    def _read_dpi_from_exif(self) -> None:
+        """The resolution is of no use here, and Pillow fails on one of the wrong type."""
+
+
 # Not `Image.open`: it needs HEIC registered, and its pixel limit raised, for the whole process.
 READERS = (
-    JpegImageFile,
+    _Jpeg,
     PngImageFile,
     PpmImageFile,
     BmpImageFile,
@@ -37,6 +44,8 @@ READERS = (
 ORIENTATION_KEYS = {"exif", "Raw profile type exif", "xmp", "XML:com.adobe.xmp"}
 NOT_AN_IMAGE = "This is not a JPEG, PNG, PGM, BMP, GIF, TIFF, WebP, AVIF or HEIC image."
 DAMAGED = "The image is damaged or cut short."
+PADDING = (128, (128, 128, 128))
+"""The grey that fills a JPEG whose end marker comes too soon."""
 
 
 def read_image(
@@ -67,7 +76,7 @@ def open_image(data: bytes) -> Image.Image:
         except Exception:  # AVIF and HEIC files can start alike.
             fault = DAMAGED
             continue
-        if image.width * image.height > MAX_PIXELS:
+        if prod(image.size) > MAX_PIXELS:
             raise InputError(f"The image is over the limit of {MAX_PIXELS // 10**6} megapixels.")
         return image
     raise InputError(fault)
@@ -110,35 +119,36 @@ def _accepts(format: str, start: bytes) -> bool:
 
 
 def _loaded(data: bytes, max_side: int | None, max_pixels: int) -> Image.Image:
-    def load(ending: bytes) -> Image.Image:
-        image = open_image(data + ending)
-        _reduce(image, max_side, max_pixels)
-        image.load()
-        return image
-
-    try:
-        return load(b"")
-    except OSError:
-        if not data.startswith(b"\xff\xd8"):
-            raise
+    if not data.startswith(b"\xff\xd8"):
+        return _load(data, max_side, max_pixels)
+    with suppress(OSError):
+        image = _load(data, max_side, max_pixels)
+        if image.getpixel((-1, -1)) not in PADDING:
+            return image
+    data = data.removesuffix(b"\xd9").removesuffix(b"\xff")
     # A JPEG that lacks only its end marker comes out the same, whatever stands in for the rest.
-    one, other = (load(filler * 64 + b"\xff\xd9") for filler in (b"\x00", b"\xaa"))
+    endings = (filler * 64 + b"\xff\xd9" for filler in (b"\x00", b"\xaa"))
+    one, other = (_load(data + ending, max_side, max_pixels) for ending in endings)
     if one.tobytes() != other.tobytes():
         raise InputError(DAMAGED)
     return one
 
 
-def _reduce(image: Image.Image, max_side: int | None, max_pixels: int) -> None:
-    """Have a JPEG decoded small, and refuse an image whose decoding would not fit in memory."""
-    full_size, held_whole = image.size, _has_several_scans(image)
-    if max_side and max_side < max(image.size):
+def _load(data: bytes, max_side: int | None, max_pixels: int) -> Image.Image:
+    """A JPEG is decoded small. An image whose decoding would not fit in memory is refused."""
+    image = open_image(data)
+    width, height = image.size
+    if max_side and max_side < max(width, height):
         image.draft(None, reduced(image.size, max_side))
-    width, height = full_size if held_whole else image.size
+        if not _has_several_scans(image):
+            width, height = image.size
     if max(width, 64) * max(height, 64) > max_pixels:  # Each line costs memory, however short.
         raise InputError(
             f"The image is too large: {max_pixels / 1e6:g} megapixels can be decoded here. Save it "
             "smaller, or as a JPEG that is not progressive."
         )
+    image.load()
+    return image
 
 
 def _has_several_scans(image: Image.Image) -> bool:
@@ -151,6 +161,8 @@ def _has_several_scans(image: Image.Image) -> bool:
 
 def _eight_bit(image: Image.Image, levels: Callable[[str], Levels] | None) -> Image.Image:
     """Mode L or RGB, with anything transparent laid over white."""
+    if image.mode in ("L", "RGB") and "transparency" not in image.info:
+        return image
     if image.mode[0] in "IF":
         values = np.asarray(image)
         own = grey_range(values)
@@ -161,4 +173,4 @@ def _eight_bit(image: Image.Image, levels: Callable[[str], Levels] | None) -> Im
         paper = Image.new(mode, image.size, "white")
         paper.paste(layer, mask=layer)
         return paper
-    return image if image.mode == mode else image.convert(mode)
+    return image.convert(mode)

@@ -24,6 +24,7 @@ from facecore.data.read.files import (
 from facecore.data.read.names import describes_shots
 from facecore.data.read.options import Options
 from facecore.data.read.table import LABELLED, USUAL, Column, heading_claim, one_spelling, side
+from facecore.errors import InputError
 
 LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".ext", ".lst", ".list")
 NO_VALUE = re.compile(r"NaN|nan|NULL|n/a|#?N/A|#[A-Z/0]+[!?]")
@@ -45,7 +46,11 @@ def list_columns(
     skipped: list[Skipped] = []
     find = finder(images if lists else [])
     for name, read in lists.items():
-        columns, missing = _read_list(name, read(MAX_LIST_BYTES), find, options)
+        try:
+            data = read(MAX_LIST_BYTES)
+        except InputError as error:
+            raise InputError(f"{name} cannot be read as a list. {error}") from error
+        columns, missing = _read_list(name, data, find, options)
         skipped += missing
         own = {heading: _claim(heading, columns) for heading in columns}
         earlier = [heading for heading in claims if claims[heading] and heading not in own]
@@ -56,7 +61,17 @@ def list_columns(
             claims[key] = max(own[heading], claims.get(key, 0))
     listed = [file for entries in merged.values() for file, _ in entries]
     images = list(dict.fromkeys(listed + images))
-    return images, [_column(key, merged[key], claims[key], images) for key in merged], skipped
+    listing = [_column(key, merged[key], claims[key], images) for key in merged]
+    return images, listing + _full_name(listing), skipped
+
+
+def _full_name(columns: list[Column]) -> list[Column]:
+    """A first name and a surname in columns of their own, as one."""
+    parts = [c for c in columns if "name" in c.name.lower() and c.name != LIST_NAME]
+    parts = [column for column in parts if column.count < len(column.rows)]
+    values = [" ".join(words).strip() for words in zip(*(column.values for column in parts))]
+    heading = " and ".join(column.name for column in parts)
+    return [Column(heading, values, listed=True, derived=True)] if parts[1:] else []
 
 
 def _claim(heading: str, columns: dict[str, Entries]) -> int:
@@ -141,8 +156,10 @@ def finder(files: Iterable[str]) -> Finder:
     root = shared_depth(path[:-1] for path in paths.values())
     endings: dict[tuple[str, ...], list[str]] = {}
     for file, path in paths.items():
-        for start in range(len(path)):
-            for name in {path[-1], IMAGE_SUFFIX.sub("", path[-1])}:
+        stem = IMAGE_SUFFIX.sub("", path[-1])
+        # A spreadsheet turns 007 into 7.
+        for name in {path[-1], stem, str(int(stem)) if stem.isdecimal() else stem}:
+            for start in range(len(path)):
                 endings.setdefault((*path[start:-1], name), []).append(file)
 
     @cache

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from facecore.data.faceset import Choice, FaceSet, Skipped
@@ -150,12 +151,12 @@ def _read(name: str, table: Table, options: Options) -> FaceSet:
     return FaceSet(
         name,
         images,
-        np.array([person.values[row] for row in kept]),
+        np.array(person.at(kept)),
         np.array([table.files[row] for row in kept]),
         tuple(sorted(skipped, key=lambda entry: natural(entry.file))),
         is_test if is_test is not None and np.ptp(is_test.astype(int)) else None,
         framing.crop,
-        attributes(table, person, split).iloc[kept].reset_index(drop=True),
+        pd.DataFrame({c.name: c.at(kept) for c in attributes(table, person, split)}),
         options.choices | {"crop": Choice(framing.crop, (True, False))},
     )
 

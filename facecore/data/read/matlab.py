@@ -17,7 +17,7 @@ from facecore.errors import InputError
 
 TYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
 TEXT = {1: "utf-8", 2: "utf-8", 16: "utf-8", 18: "utf-32-le"}
-COMPRESSED = 15
+MATRIX, COMPRESSED = 14, 15
 CELL, STRUCT, CHAR, NUMERIC = 1, 2, 4, range(6, 16)
 RESAVE = "In MATLAB or Octave, load it and save it again with save('faces.mat', '-v7')."
 Parts = dict[str, np.ndarray]
@@ -59,6 +59,8 @@ def _elements(data: memoryview) -> Iterator[tuple[int, memoryview]]:
     at = count = 0
     while at < len(data):
         kind, size = struct.unpack_from("<II", data, at)
+        if kind == MATRIX:  # Octave counts four bytes too many for a small block of text.
+            size -= size % 8
         start, end = at + 8, at + 8 + size + (0 if kind == COMPRESSED else -size % 8)
         if kind >> 16:
             kind, size, start, end = kind & 0xFFFF, kind >> 16, at + 4, at + 8

@@ -9,9 +9,10 @@ import numpy as np
 from facecore.data.faceset import as_text
 from facecore.data.limits import check_count
 from facecore.data.pixels import grey_range, to_grey
-from facecore.data.read.files import Files, suffix
+from facecore.data.read.files import IMAGE_SUFFIX, Files, shared_depth, suffix, tidy
+from facecore.data.read.names import path_columns
 from facecore.data.read.options import Options
-from facecore.data.read.table import USUAL, Column, Table, heading_claim
+from facecore.data.read.table import USUAL, Column, Table, heading_claim, side
 from facecore.data.read.unflatten import as_images, image_axes, likeliest_axes
 from facecore.data.read.variables import Variables, read_variables
 from facecore.errors import Example, InputError, Question
@@ -30,7 +31,8 @@ def matrix_table(files: Files, options: Options) -> Table:
     columns: list[Column] = []
     for name in chosen:
         places, found = _images(variables, name, by_column, options)
-        own = _columns(variables, name, places, options)
+        related = {key: array for key, array in variables.items() if _belongs(key, name, chosen)}
+        own = _columns(related, name, places, options)
         own.append(Column("the train and test variables", [_side(name)] * len(found)))
         own.append(Column("the variable's name", [name] * len(found), derived=bool(_side(name))))
         columns = _joined(columns, own) if columns else own
@@ -134,12 +136,9 @@ def _label_counts(variables: Variables) -> set[int]:
     return {array.size for array in variables.values() if array.ndim == 1 and _is_labels(array)}
 
 
-def _columns(
-    variables: Variables, name: str, places: list[Place], options: Options
-) -> list[Column]:
+def _columns(others: Variables, name: str, places: list[Place], options: Options) -> list[Column]:
     depth = min(map(len, places))
     indices = np.array([place[:depth] for place in places]).reshape(len(places), depth)
-    others = {key: array for key, array in variables.items() if key != name and _belongs(key, name)}
     columns = [column for key in others for column in _spread(key, others[key], places, indices)]
     if depth > 1:
         columns += [
@@ -157,15 +156,27 @@ def _columns(
         is_near = array.ndim == 1 and len(places) / 2 < len(array) < 2 * len(places)
         if is_near and _is_labels(array) and len(np.unique(array)) < len(array):
             raise InputError(f"{name} has {len(places):,} images, but {key} {len(array):,} labels.")
+    paths = [c.values for c in columns if c.listed and all(map(IMAGE_SUFFIX.search, c.values))]
+    if paths and not labels:
+        columns += path_columns(list(map(tidy, paths[0])), with_fields=True)
     return columns
 
 
 def _side(name: str) -> str:
-    return next((side for side in ("train", "test") if side in name.lower()), "")
+    return next((word for word in ("train", "test") if word in name.lower()), side(name))
 
 
-def _belongs(key: str, name: str) -> bool:
-    return not _side(key) or not _side(name) or _side(key) == _side(name)
+def _belongs(key: str, name: str, chosen: list[str]) -> bool:
+    """Whether a variable may speak of the images in `name`: ytr does of Xtr, and not of Xte."""
+    if key == name:
+        return False
+    if _side(name):
+        return _side(key) in ("", _side(name))
+    shared = {
+        other: shared_depth([key, other]) + shared_depth([key[::-1], other[::-1]])
+        for other in chosen
+    }
+    return shared[name] == max(shared.values())
 
 
 def _spread(
@@ -197,7 +208,7 @@ def _joined(train: list[Column], test: list[Column]) -> list[Column]:
 
     def key(column: Column, half: list[Column]) -> str:
         is_only = column.claim and sum(bool(other.claim) for other in half) == 1
-        return "" if is_only else re.sub("train|test", "", column.name.lower())
+        return "" if is_only else re.sub("train|test|val|gallery|probe", "", column.name.lower())
 
     rest = {key(column, test): column.values for column in test}
     shared = [column for column in train if key(column, train) in rest]

@@ -3,14 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from itertools import combinations, zip_longest
+from string import punctuation
 
 from facecore.data.read.files import IMAGE_SUFFIX, NUMBER, natural, shared_depth
 from facecore.data.read.table import USUAL, Column, one_spelling, side
 
-MARKS = " ._-()#,[]"
-WORD = re.compile(r"[ ._\-()#,\[\]]*[^ ._\-()#,\[\]]+")
-LETTERS_OR_DIGITS = re.compile(r"[ ._\-()#,\[\]]*(?:[0-9]+|[^0-9]+?(?=[0-9]|(?<=[a-z])[A-Z]|$))")
+MARKS = " " + punctuation.replace("'", "")
+MARK = re.escape(MARKS)
+WORD = re.compile(f"[{MARK}]*[^{MARK}]+")
+LETTERS_OR_DIGITS = re.compile(f"[{MARK}]*(?:[0-9]+|[^0-9]+?(?=[0-9]|(?<=[a-z])[A-Z]|$))")
+NEGATIVE = re.compile(f"[{MARK}]*-[0-9]+")
 CAMERA = re.compile(r"(img|dsc|pxl|win_|photo|screenshot|whatsapp)[ _\dfn-]|\d{4}-\d\d-\d\d", re.I)
 COUNTER = re.compile(r"( - copy| copy)?[ ._#-]{0,3}(\(\d+\)|\d+|20\d\d-?\d\d-?\d\d\D.*)?$", re.I)
 LAST_WORD = re.compile(r"[ ._-](?=[^ ._\d-]+$)")
@@ -36,7 +40,7 @@ def describes_shots(values: Iterable[str]) -> bool:
 def path_columns(files: list[str], with_fields: bool) -> list[Column]:
     """Without `with_fields`, the file names are not cut into their parts."""
     paths = [tuple(file.split("/")[:-1]) for file in files]
-    root = shared_depth(paths)
+    root = shared_depth(set(paths))
     paths = [path[root:] for path in paths]
     homes, stems = _home_folders(paths), _stems(files)
     in_folders = 2 * sum(map(bool, homes)) > len(files)
@@ -74,10 +78,10 @@ def _fields(place: str, texts: list[str]) -> dict[str, list[str]]:
     distinct = list(dict.fromkeys(texts))
     fields, fixed = [], ["/"] * len(distinct)
     for word in _aligned([WORD.findall(text[1:]) for text in distinct]):
-        runs = [LETTERS_OR_DIGITS.findall(text) for text in word]
+        runs = list(map(cache(LETTERS_OR_DIGITS.findall), word))
         for field in zip(*runs) if len(set(map(len, runs))) == 1 else [word]:
             fixed = [before + text for before, text in zip(fixed, field)]
-            if len({text.strip(MARKS).casefold() for text in field}) > 1:
+            if len({text.strip(MARKS).casefold() for text in set(field)}) > 1:
                 fields.append(dict(zip(distinct, fixed)))
                 fixed = [""] * len(distinct)
     names = [f"{place} part {i + 1}" for i in range(len(fields))] if fields[1:] else [place]
@@ -94,6 +98,8 @@ def _aligned(names: list[list[str]]) -> list[tuple[str, ...]]:
             zip(*(w[:cut] + [""] * (most - len(w)) + w[cut:] for w, cut in zip(names, cuts)))
         )
 
+    if all(len(words) == most for words in names):
+        return list(zip(*names))
     choices = map(with_gap, range(min(*map(len, names), MOST_FIELDS) or 1))
     return min(choices, key=lambda columns: sum(map(_disorder, columns)))
 
@@ -117,7 +123,13 @@ def _spans(fields: dict[str, list[str]]) -> list[Column]:
 
 
 def _joined(fields: list[list[str]]) -> list[str]:
-    return one_spelling(["".join(parts).strip(MARKS + "/") for parts in zip(*fields)])
+    """A dash before only some of a field's numbers is a minus sign, as in a pose of -15."""
+    texts = list(map("".join, zip(*fields)))
+    values = {text: text.strip(MARKS) for text in set(texts)}
+    negative = list(filter(NEGATIVE.fullmatch, values))
+    if len(negative) < len(values):
+        values |= {text: "-" + values[text] for text in negative}
+    return one_spelling([values[text] for text in texts])
 
 
 def _home_folders(paths: list[Path]) -> list[Path]:
@@ -127,12 +139,13 @@ def _home_folders(paths: list[Path]) -> list[Path]:
     for level in filter(describes_shots, zip_longest(*set(paths), fillvalue="")):
         no_names |= set(filter(SHOT.fullmatch, level))
     if "train" in map(side, parts):
-        no_names |= set(filter(side, parts))
+        no_names |= {next(filter(side, path), "") for path in set(paths)}  # Not test/Val.
     named = [set(path) - no_names for path in set(paths) if set(path) - no_names]
     no_names |= parts.intersection(*named)
     ways = {path: tuple(part for part in path if part not in no_names) for path in set(paths)}
     homes = set(ways.values()) - {()}
 
+    @cache
     def home(way: Path) -> Path:
         return next((way[:n] for n in range(len(way) + 1) if way[:n] in homes), ())
 
@@ -141,9 +154,10 @@ def _home_folders(paths: list[Path]) -> list[Path]:
 
 def _usual_names(stems: list[str], claim: int) -> list[Column]:
     """The ways in which people mostly name their files. The likeliest, if any, has the claim."""
-    if 2 * sum(bool(CAMERA.match(stem)) for stem in stems) > len(stems):
+    if 2 * len(list(filter(CAMERA.match, stems))) > len(stems):
         return []
-    names = [COUNTER.sub("", stem, count=1) for stem in stems]
+    bare = {stem: COUNTER.sub("", stem, count=1) for stem in set(stems)}
+    names = [bare[stem] for stem in stems]
     numbered = all(map(NUMBER_THEN_WORD.fullmatch, names))
     if not numbered and (series := _series(stems)):
         return [Column("the first number", _first_number(series, len(stems)), claim, derived=True)]
@@ -165,7 +179,7 @@ def _usual_names(stems: list[str], claim: int) -> list[Column]:
 
 def _series(stems: list[str]) -> dict[int, list[str]]:
     """If nearly all names are the same text and then a number: those, split at their numbers."""
-    fields = [NUMBER.split(stem) for stem in stems]
+    fields = list(map(cache(NUMBER.split), stems))
     start = Counter(parts[0].casefold() for parts in fields).most_common(1)[0][0]
     series = {row: p for row, p in enumerate(fields) if p[0].casefold() == start and p[1:]}
     strays_are_plain = all(len(p) == 1 for row, p in enumerate(fields) if row not in series)

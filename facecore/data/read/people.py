@@ -5,7 +5,6 @@ favour it over every other. Otherwise the user is asked.
 """
 
 import numpy as np
-import pandas as pd
 
 from facecore.data.read.likeness import Evidence, Look, likeness
 from facecore.data.read.names import WHOLE_NAME, describes_shots
@@ -21,7 +20,18 @@ def usual_column(table: Table) -> Column | None:
     """Where such files keep the person, if that is one place and it gives a plausible set."""
     claim = max([1, *(column.claim for column in table.columns)])
     usual = _distinct([c for c in table.columns if c.claim == claim and c.is_test is None])
-    return usual[0] if len(usual) == 1 else None
+    rivals = [column for column in table.columns if column.claim and _is_plausible(column)]
+    if len(usual) != 1 or any(_is_aside(usual[0], rival) for rival in rivals):
+        return None
+    return usual[0]
+
+
+def _is_aside(column: Column, rival: Column) -> bool:
+    """Whether it says something else of only a few of the rival's images, as a list of tags may."""
+    if 2 * len(column.rows) > len(rival.rows) or column.claim == DECLARED:
+        return False
+    pairs = {(column.values[row], rival.values[row]) for row in column.rows}
+    return len(pairs) > column.count
 
 
 def choose_people(table: Table, rows: list[int], look: Look, options: Options) -> Column:
@@ -65,7 +75,7 @@ def choose_split(table: Table, options: Options) -> Column | None:
     return splits.get(options.choose("split_variable", [*splits, NO_SPLIT], clear, question))
 
 
-def attributes(table: Table, person: Column, split: Column | None) -> pd.DataFrame:
+def attributes(table: Table, person: Column, split: Column | None) -> list[Column]:
     """The columns that say something more than who it is, and on which side."""
     kept: list[Column] = []
     for column in table.columns:
@@ -75,7 +85,7 @@ def attributes(table: Table, person: Column, split: Column | None) -> pd.DataFra
         is_new = column in _distinct([person, *kept, column]) and not in_name
         if column.count > 1 and (column.listed or (is_new and column.count < len(person.rows))):
             kept.append(column)
-    return pd.DataFrame({column.name: column.values for column in kept}, range(len(table.files)))
+    return kept
 
 
 def _is_plausible(column: Column) -> bool:

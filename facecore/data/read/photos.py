@@ -24,7 +24,10 @@ NOT_FACES = {
     ".bad": "The set's makers marked it as bad.",
     **dict.fromkeys((".mat", ".npz", ".npy"), "A matrix among images is not read. Load it alone."),
     **dict.fromkeys((".xls", ".xlsx", ".ods"), "A workbook is not read. Save it as CSV."),
-    **dict.fromkeys((".7z", ".rar"), "Only zip and tar archives are read. Pack it again as a zip."),
+    **dict.fromkeys(
+        (".7z", ".rar", ".bz2", ".xz", ".gz"),
+        "Only .zip, .tar and .tar.gz archives are read. Pack it again as a zip.",
+    ),
 }
 
 

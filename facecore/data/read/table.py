@@ -14,8 +14,9 @@ from facecore.data.faceset import Skipped
 
 TRAIN_OR_TEST = re.compile(
     r"(?<![a-z])(?:(?P<train>train|gallery)|(?P<test>test|probe|query)|(?P<val>val))"
-    r"(?:ing|id|idation|s)?(?:set|data|images|faces)?(?![a-z])"
+    r"(?:ing|id|idation|s)?(?:set|data|database|db|images|imgs|photos|faces)?(?![a-z])"
 )
+TRAINING = re.compile("train|gallery")
 PERSON_HEADING = re.compile(r"(person|subject|identity|name)s?([ _]?(id|name))?", re.I)
 LABEL_HEADING = re.compile(r"(label|class)e?s?([ _]?(id|name))?", re.I)
 SWITCHES = ({"0", "1"}, {"false", "true"}, {"no", "yes"})
@@ -40,6 +41,9 @@ class Column:
     derived: bool = False
     fault: str = ""
 
+    def at(self, rows: list[int]) -> list[str]:
+        return [self.values[row] for row in rows]
+
     @cached_property
     def groups(self) -> np.ndarray:
         """(rows,) a number for each value, in order of appearance; -1 for none."""
@@ -56,6 +60,8 @@ class Column:
     @cached_property
     def is_test(self) -> np.ndarray | None:
         """(rows,) if the values say train and test. Validation is the test if nothing else is."""
+        if not side(self.name) and not TRAINING.search(" ".join(self.values).lower()):
+            return None  # Most columns end here, with one search and not one for each value.
         sides = {value: side(value) for value in set(self.values)}
         if side(self.name) and {value.lower() for value in sides} in SWITCHES:
             is_on = np.isin(np.char.lower(self.values), ("1", "true", "yes"))

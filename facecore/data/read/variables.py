@@ -4,13 +4,14 @@ import re
 from contextlib import suppress
 from functools import partial
 from io import BytesIO
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from facecore.data.faceset import as_text
-from facecore.data.limits import MAX_MATRIX_BYTES, MB, refusing
+from facecore.data.limits import MAX_CSV_COLUMNS, MAX_MATRIX_BYTES, MB, check_count, refusing
 from facecore.data.read.archives import from_archives
 from facecore.data.read.code_pages import decode_list
 from facecore.data.read.files import Files, Reader, read_file, suffix, tidy
@@ -90,7 +91,10 @@ def _read(file: str, read: Reader, limit: int, options: Options) -> Variables:
 def _read_csv(text: str) -> Variables:
     """A row for each face: its pixels, in columns or in one cell, and columns about it."""
     table = _csv_table(text)
-    numbers = table.select_dtypes("number")
+    # A stray "?" is a missing pixel, and must not make its whole column a fact about the faces.
+    parsed = table.select_dtypes(exclude="number").apply(pd.to_numeric, errors="coerce")
+    is_mixed = parsed.notna().mean() > 0.5
+    numbers = table.assign(**parsed.loc[:, is_mixed]).select_dtypes("number")
     if numbers.shape[1] >= MIN_SIDE**2:
         used = numbers.columns[_pixel_columns(numbers.to_numpy(np.float32))]
         pixels = numbers[used].to_numpy(np.float32)
@@ -105,7 +109,12 @@ def _csv_table(text: str) -> pd.DataFrame:
     lines = [line for line in text.splitlines() if re.search(r"\w", line)]
     middle = lines[len(lines) // 2]
     mark = next((mark for mark in "\t;," if mark in middle), " ")
-    rows = [line for line in lines if 2 * line.strip(mark).count(mark) >= middle.count(mark)]
+    marks = middle.strip(mark).count(mark)
+    rows = list(dropwhile(lambda title: 2 * title.strip(mark).count(mark) < marks, lines))
+    check_count(len(rows) - 1)
+    # Each column costs pandas far more than its bytes.
+    if max(len(row.split(None if mark == " " else mark)) for row in rows) > MAX_CSV_COLUMNS:
+        raise InputError(f"The CSV is over the limit of {MAX_CSV_COLUMNS:,} columns. Use a .npz.")
     has_header = COUNTING.search(rows[0][:200]) or not _has_many_numbers(rows[0].encode())
     table = pd.read_csv(
         BytesIO("\n".join(rows).encode()),
