@@ -24,7 +24,10 @@ with st.sidebar:
     about = "Puts the people in order. The first gets the name only if the verifier accepts them."
     name = pick("Method", methods, "identify.method", about, next(iter(methods)))
     method = (PRESETS | {"experiment": current}).get(name)
-    st.caption(f"The verifier is **{plain(verifier.label)}**, whichever method ranks.")
+    st.caption(
+        f"The method picks the likeliest person. The verifier, **{plain(verifier.label)}**, then "
+        "decides whether the face is alike enough to get that name."
+    )
 
     *_, setting = Experiment().settings("rejection")
     rate = st.session_state.setdefault("rate", setting.value)

@@ -17,3 +17,13 @@ def test_advice_then_a_photo_on_its_side_and_its_matched_parts(app, orl):
 
     assert answer(app, np.rot90(orl.images[372])).endswith("Ada")
     expect(app.main.get_by_alt_text("The first person")).to_be_visible()
+
+
+def test_a_second_name_above_the_threshold_is_pointed_out(app, orl):
+    app.open("/identify").tab("Enrol")
+    for name, shots in {"Ada": [370, 371, 372], "Augusta": [373, 374, 375]}.items():
+        app.upload("Upload photos", [photo(orl.images[i], f"{i}.png") for i in shots])
+        app.type("Name", name).click("Enrol 3 photos")
+    answer(app, orl.images[376])
+    expect(app.main).to_contain_text("is above the threshold too")
+    expect(app.main.get_by_text("Also alike")).to_have_count(1)

@@ -59,7 +59,7 @@ def _waiting(waiting: list[photos.Seen], gallery: Gallery) -> None:
         ready = bool(waiting) and all(chosen)
         label = f"Enrol {counted(len(waiting), 'photo')}" if waiting else "Enrol"
         about = (
-            "Needs a name, at least one photo, and a choice wherever a photo shows several faces."
+            "Adds them." if ready else "Needs a photo, and a choice where one has several faces."
         )
         st.button(
             label,

@@ -1,6 +1,7 @@
 """A photo's faces against the gallery."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from dashboard.widgets import display, jobs
 from facecore import PRESETS, Gallery, InputError, Recipe, Verifier, load_faces
 from facecore.exhibits import Pictures
 from facecore.identification import advice
-from facecore.identification.gallery import Match
+from facecore.identification.gallery import Candidate, Match
 
 # ORL images that are not enrolled. The last two show people who are not, either.
 SAMPLES = {"Sample 1": 57, "Sample 2": 97, "Stranger": 377, "Lookalike": 397}
@@ -90,8 +91,8 @@ def _answer(match: Match, gallery: Gallery, rate: float, number: int, alone: boo
     name = plain(match.name) if match.name else "Not enrolled"
     st.subheader(name if alone else f"Face {number}: {name}", anchor=False, icon=icon)
     captions = ["This face"]
-    for place, candidate in enumerate(match.candidates):
-        verdict = "Match" if match.name and place == 0 else "Not a match"
+    for candidate in match.candidates:
+        verdict = _verdict(candidate, match)
         captions.append(f"{verdict}\n{candidate.name}\n{score(candidate.likeness)}")
     st.markdown(_reason(match, rate))
     crops = [match.face.crop, *(candidate.crop for candidate in match.candidates)]
@@ -106,6 +107,12 @@ def _answer(match: Match, gallery: Gallery, rate: float, number: int, alone: boo
             _offer(match.face.crop, number)
 
 
+def _verdict(candidate: Candidate, match: Match) -> str:
+    if candidate.name == match.name:
+        return "Match"
+    return "Also alike" if candidate.likeness > match.threshold else "Not a match"
+
+
 def _reason(match: Match, rate: float) -> str:
     if not match.candidates:
         return "The gallery is empty, so there is no one to compare with."
@@ -114,13 +121,20 @@ def _reason(match: Match, rate: float) -> str:
     first, *others = match.candidates
     outcome = "is above" if match.name else "does not reach"
     reason = (
-        f"The first person's likeness, **{score(first.likeness)}**, {outcome} the threshold of "
-        f"**{score(match.threshold)}**, which is set so that at most about {100 * rate:g}% of "
-        "strangers' photos get a name. A likeness is not a probability."
+        f"The likeness to {plain(first.name)}, **{score(first.likeness)}**, {outcome} the "
+        f"threshold of **{score(match.threshold)}**, which is set so that at most about "
+        f"{100 * rate:g}% of strangers' photos get a name. A likeness is not a probability."
     )
-    accepted = [other.name for other in others if other.likeness > match.threshold]
-    if accepted and not match.name:
-        reason += f" The verifier would accept {plain(accepted[0])}, whom this method ranks lower."
+    accepted = [plain(other.name) for other in others if other.likeness > match.threshold]
+    if accepted and match.name:
+        reason += (
+            f" **{accepted[0]} is above the threshold too.** If you enrolled one person under "
+            "both names, rename one to the other on the Gallery tab."
+        )
+    elif accepted:
+        reason += f" The verifier would accept {accepted[0]}, whom this method ranks lower."
+    if any(a.likeness < b.likeness for a, b in pairwise(match.candidates)):
+        reason += " The people are in the chosen method's order, not in order of likeness."
     return reason
 
 
