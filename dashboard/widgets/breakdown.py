@@ -33,7 +33,7 @@ def _panel(results: Mapping[str, Result]) -> None:
     if len(tables) > 1:
         accuracies = {f"{method} (%)": table["Accuracy (%)"] for method, table in tables.items()}
         first = pd.concat([first[["Value", "Tested"]], pd.DataFrame(accuracies)], axis=1)
-    display.table(first, title)
+    display.table(first.rename(columns={"Value": f"Value of {name}"}), title)
 
 
 def _chosen(result: Result) -> str:

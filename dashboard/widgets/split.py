@@ -40,7 +40,7 @@ def _by_attribute(experiment: Experiment, faces: FaceSet) -> None:
     if name in names:
         values = faces.values_of(name)
         train = list(split.train_values) or values[:1]
-        _values(experiment.setting("split.train_values"), values, values[0])
+        _values(experiment.setting("split.train_values"), values, f"The first: {values[0]}")
         others = [value for value in values if value not in train]
         _values(experiment.setting("split.test_values"), others, "All the others")
 

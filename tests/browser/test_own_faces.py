@@ -92,7 +92,7 @@ def test_the_saved_gallery_survives_a_kill_and_stays_with_its_owner(browser, orl
 def test_an_uploaded_set_is_asked_about_used_and_private(app, browser, data):
     files = sorted((data / "yale_cropped").glob("*.bmp"))
     app.open("/data").upload(FILES, files)
-    app.choose("Images per person", "11")
+    app.choose("Images per person", "11 each")
     app.click("Load")
     expect(app.metric("People")).to_have_text("15")
     expect(app.main.get_by_text("3 images are copies")).to_be_visible()
@@ -104,7 +104,7 @@ def test_an_uploaded_set_is_asked_about_used_and_private(app, browser, data):
 
     other = App(browser, link).open("")
     expect(other.main.get_by_text("needs the face set")).to_be_visible()
-    other.go("Data").upload(FILES, files).choose("Images per person", "11")
+    other.go("Data").upload(FILES, files).choose("Images per person", "11 each")
     expect(other.click("Load").go("Experiment").metric("Accuracy")).to_have_text(accuracy)
 
 

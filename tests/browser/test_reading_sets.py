@@ -20,11 +20,12 @@ def test_a_question_shows_faces_and_its_answer_can_be_corrected(app, data):
     app.open("/data").upload(FILES, data / "awkward" / "stack_last.mat")
     expect(app.main.locator(".fl-card img").first).to_be_visible()
     expect(app.click("Load").metric("People")).to_have_text("20")
-    expect(app.choose("Images per person", "6").metric("People")).to_have_text("10")
+    expect(app.choose("Images per person", "6 each").metric("People")).to_have_text("10")
 
     app.upload(FILES, data / "awkward" / "names_gbk.zip")
     expect(app.main.locator(".fl-card").first).to_contain_text("甲一")
     expect(app.click("Load").main).to_contain_text("丁四, image 1")
+    expect(app.choose("Data set", "stack_last.mat").main).to_contain_text("upload it again")
 
 
 def test_a_small_set_lowers_the_training_count_only_for_itself(app, orl):

@@ -205,7 +205,9 @@ def _has_ready_split(faces: FaceSet) -> bool:
 
 
 def corrections(faces: FaceSet) -> None:
-    """For the set whose files are still at hand."""
+    """Only the last upload's files are still at hand."""
     if st.session_state.get("latest") == faces.digest and "set" in visitor().uploads:
         st.caption("How your files were read. If the people below are wrong, change it here.")
         questions.corrections(faces, _answer)
+    elif faces.digest in visitor().sets:
+        st.caption("To read this set another way, upload it again: a later upload freed its files.")

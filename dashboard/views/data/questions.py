@@ -47,7 +47,9 @@ WORDINGS = {
         "The folder, part of the name, column or index that says who each image shows.",
         _sentence,
     ),
-    "images_per_person": Wording("Images per person", "How many in a row show one person."),
+    "images_per_person": Wording(
+        "Images per person", "How many in a row show one person.", "{} each".format
+    ),
     "split_variable": Wording("Train and test are in", "What gives a ready-made split.", _sentence),
     "name_encoding": Wording(
         "Script of the file names", "Pick the one that reads well.", _code_page
@@ -81,8 +83,8 @@ def ask(question: Question, answer: Answer, give_up: Callable[[], None]) -> None
 
 def _faces_of(title: str, example: Example, chosen: bool) -> None:
     people = f": {counted(example.people, 'person', 'people')}" if example.people else ""
-    mark = ":material/radio_button_checked: " if chosen else ""
-    st.markdown(f"{mark}{plain(title + people)}")
+    mark = " :blue-badge[Chosen above]" if chosen else ""
+    st.markdown(f"**{plain(title + people)}**{mark}")
     groups = example.groups.items()
     st.html(
         cards.cards(cards.Card(name, Pictures(faces, [""] * len(faces))) for name, faces in groups)

@@ -61,7 +61,7 @@ def summary(faces: FaceSet) -> None:
 
 
 def _notes(faces: FaceSet, each: np.ndarray, copies: int) -> list[str]:
-    notes = ["The faces were found in larger photos, and cut out."] if faces.cropped else []
+    notes = ["Each face was found in its picture, and cut out."] if faces.cropped else []
     if copies:
         notes.append(
             f"{counted(copies, 'image is a copy', 'images are copies')} of another, pixel for "
@@ -106,6 +106,10 @@ def _people(faces: FaceSet, each: np.ndarray) -> None:
     display.table(pd.DataFrame({"Person": faces.people, "Images": each}), "People")
 
 
+def _first_few(values: list[str], most: int = 12) -> str:
+    return ", ".join(values if len(values) <= most else [*values[:most], "…"])
+
+
 def _attributes(faces: FaceSet) -> None:
     st.caption(
         "What else the files say of each face; nothing is inferred from the face itself. Split by "
@@ -114,7 +118,7 @@ def _attributes(faces: FaceSet) -> None:
     values = {name: faces.values_of(name) for name in faces.attributes}
     table = {
         "Attribute": list(values),
-        "Different values": [len(some) for some in values.values()],
-        "The first of them": [", ".join(some[:12]) for some in values.values()],
+        "Number of values": [len(some) for some in values.values()],
+        "Values": [_first_few(some) for some in values.values()],
     }
     display.table(pd.DataFrame(table), "Attributes")
