@@ -19,7 +19,7 @@ STYLE = """<style>
 .fl-row figcaption { font-size: .85rem; line-height: 1.25; margin-top: .25rem; text-align: center;
   white-space: pre-line; overflow-wrap: anywhere; }
 .fl-cards { display: grid; gap: .75rem;
-  grid-template-columns: repeat(auto-fill, minmax(min(100%, 290px), 1fr)); }
+  grid-template-columns: repeat(auto-fill, minmax(min(100%, 260px), 1fr)); }
 .fl-card { border: 1px solid #8884; border-radius: .5rem; padding: .6rem .75rem; min-width: 0; }
 .fl-card > div:first-child { font-weight: 600; margin-bottom: .4rem; overflow-wrap: anywhere;
   display: flex; justify-content: space-between; align-items: baseline; gap: .5rem; }

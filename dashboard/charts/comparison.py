@@ -86,11 +86,9 @@ def speed(results: Results) -> go.Figure:
         }
         for i, (name, result) in enumerate(zip(texts(results), results.values()))
     ]
-    ticks = np.outer(10 ** np.arange(7), [1, 2, 5]).ravel()
     x = axis(
         "Time to train and test one split (ms)",
         type="log",
-        tickvals=ticks,
         tickformat=",",
         hoverformat=".0f",
     )

@@ -15,7 +15,7 @@ import streamlit as st
 from dashboard.charts import cards, verdicts
 from dashboard.charts.base import config, file_name
 from dashboard.export import latex, report, tables
-from dashboard.runtime import links, queues, server
+from dashboard.runtime import links, queues, server, state
 from dashboard.runtime.visitor import visitor
 from dashboard.text import plain
 from facecore import Result
@@ -125,7 +125,9 @@ def verdict_pages(
     if not len(which):
         st.markdown(empty)
         return
-    inside = f"inside?{urlencode(links.to_query(result.experiment))}"
+    # The classifier's tab is the one that shows why a face got its name.
+    view = {"inside.stage": "4. Classifier", state.PINS: state.choices(state.PINS)}
+    inside = f"inside?{urlencode({**links.to_query(result.experiment), **view}, doseq=True)}"
     paged(which, key, 24, lambda some: verdicts.verdict_cards(result, some, wording, inside))
     st.html(cards.FOLLOW_LINKS, unsafe_allow_javascript=True)
 

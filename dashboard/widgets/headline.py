@@ -71,7 +71,7 @@ def headline(result: Result) -> None:
                     "To fit the projection and the classifier on one split.",
                 ),
                 (
-                    "To name a face",
+                    "Per face",
                     duration(result.seconds_per_face),
                     "To identify a test face, from pixels to name.",
                 ),

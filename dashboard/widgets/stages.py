@@ -14,6 +14,11 @@ STYLE = """<style>
 .fl-stages dt { font-size: .8rem; font-weight: 400; opacity: .75; }
 .fl-stages dd { margin: 0; font-weight: 600; line-height: 1.3; overflow-wrap: anywhere; }
 @media (max-width: 640px) { .fl-stages { grid-template-columns: 1fr 1fr; font-size: .9rem; } }
+/* An open sidebar says the same, and the row would push the faces off a projector's screen. */
+@media (min-width: 769px) {
+  body:has([data-testid="stSidebar"][data-collapsed="false"])
+  [data-testid="stElementContainer"]:has(.fl-stages) { display: none; }
+}
 </style>"""
 
 

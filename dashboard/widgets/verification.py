@@ -30,14 +30,15 @@ def introduction(results: Results) -> None:
     genuine, impostor = (sum(map(len, side)) for side in zip(*each))
     text = (
         "Is this face that person? Each test face is compared with each enrolled person, which "
-        f"makes {genuine:,} **genuine** and {impostor:,} **impostor** pairs. {SCORED_BY} FMR is "
-        "the false match rate, and FNMR the false non-match rate."
+        f"makes {genuine:,} **genuine** and {impostor:,} **impostor** pairs. The false match "
+        "rate (FMR) is the share of impostor pairs that are accepted, and the false non-match rate "
+        "(FNMR) the share of genuine pairs that are turned away."
     )
     if len(each) > 1:
         text += f" Figures and curves are means over the {len(each)} splits."
     if (fewest := min(len(pairs.impostor) for pairs in each)) < 1000:
         text += f" A split has only {fewest} impostor pairs, so 0.1% FMR means no false match."
-    st.caption(text)
+    st.caption(text, help=SCORED_BY)
 
 
 def curves(results: Results) -> None:

@@ -93,7 +93,7 @@ def _rebuilt_face(mean: np.ndarray, axes: np.ndarray, face: np.ndarray) -> Itera
     )
     sizes = np.unique(np.ceil(rank * np.linspace(0.07, 1, 9) ** 2)).astype(int).tolist()
     yield Exhibit(
-        "The same, as a strip",
+        "Rebuilding step by step",
         "The outline comes first, and what makes the person recognisable comes later.",
         "",
         Dial("Numbers of components", rank, sizes, rebuilt),

@@ -42,8 +42,8 @@ PAPER = Paper(
         claim(
             "Against a DCT pyramid",
             "Beats its 95.9%",
-            {"Ours": ORL["Statistics + SVM"]},
-            lambda s: above(s["Ours"], s["Ours"].constant(95.9)),
+            {"Statistics + SVM": ORL["Statistics + SVM"]},
+            lambda s: above(s["Statistics + SVM"], s["Statistics + SVM"].constant(95.9)),
         ),
         *(
             on_yale(figure(name, paper, YALE[name], note))

@@ -22,11 +22,14 @@ def accuracy(results: Results) -> None:
     display.chart(charts.accuracies(results), "Accuracy of each method")
     meaning = "Each dot is a method's accuracy, and its bar the 95% interval."
     if comparison.ties(results):
-        meaning += " Methods that one line joins, on the right, cannot be told apart."
+        meaning += " On the right, methods with a dot on the same line cannot be told apart."
     elif len(results) > 1:
         meaning += " Every one of these methods can be told from the others."
     st.caption(meaning)
-    display.wrapped_table(comparison.leaderboard(results), "Leaderboard")
+    table = comparison.leaderboard(results)
+    if all(len(result.accuracies) == 1 for result in results.values()):
+        table = table.drop(columns=["Lowest (%)", "Highest (%)"])  # both repeat the accuracy
+    display.wrapped_table(table, "Leaderboard")
 
 
 def significance(results: Results) -> None:

@@ -12,16 +12,14 @@ from facecore.evaluation import tables
 def _figures(result: Result) -> str:
     tested = result.experiment.candidates or {"": result.experiment}
     labels = {tested[trial.chosen].classifier.build().likeness_label for trial in result.trials}
-    return (
-        "Under each is what decided. A bare number is the likeness "
-        f"({' or '.join(sorted(labels))}): higher is more alike."
-    )
+    likeness = " or ".join(sorted(labels))
+    return f"A number on its own is the likeness ({likeness}): higher is more alike."
 
 
 def mistakes(result: Result) -> None:
     st.caption(
-        "Each misclassified face, beside the nearest training faces of the person it was taken for "
-        f"and of the right person. {_figures(result)}"
+        "Each misclassified face, beside the nearest training face of the wrong person and of the "
+        f"right one. {_figures(result)}"
     )
     display.verdict_pages(result, result.mistakes, "mistakes", "No face was misclassified.")
 

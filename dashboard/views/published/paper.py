@@ -28,7 +28,7 @@ def panel(paper: Paper) -> None:
     about = (
         "Opens this system's mean face, bases, rebuilt faces and training curve, as it has them."
     )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("See it in pictures", icon=":material/layers:", help=about):
             state.open_experiment(paper.system, "inside")
         table = Table(paper, _yale() if any(row.yale for row in paper.rows) else None)
