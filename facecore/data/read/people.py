@@ -141,7 +141,7 @@ def _choose_runs(table: Table, look: Look, options: Options) -> Column:
     each = options.answers["images_per_person"]
     lengths = _run_lengths(table, look) if each not in _divisors(table) else _divisors(table)
     cause = "do not say who they show" if each is None else f"do not divide into runs of {each}"
-    question = f"The {len(table.numbers):,} images {cause}. In order, how many has each person?"
+    question = f"The {len(table.numbers):,} images {cause}. In order, how many show each person?"
 
     def example(each: int) -> Example:
         return _example(_runs(table, each), look)
