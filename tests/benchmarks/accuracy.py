@@ -6,6 +6,7 @@ from facecore import PRESETS, Experiment, InputError, Runner, load_faces
 from facecore.evaluation.breakdown import by_attribute
 from facecore.published import PAPERS
 from facecore.published.rows import variant
+from facecore.rounding import rounded
 from tests.benchmarks.common import DATA, OPENCV, SCIKIT_LEARN, print_table, run_peer, work_of
 
 ORL = Runner(load_faces("orl"))
@@ -33,13 +34,13 @@ def cell(method, runner, splits, changes):
     (experiment,) = variant(method if method in PRESETS else "eigenfaces", splits, **changes)
     if method in PRESETS:
         try:
-            return f"{100 * runner.run(experiment).accuracy:.1f}"
+            return rounded(100 * runner.run(experiment).accuracy)
         except InputError:
             return "-"
     if "split__train" in changes and (method in SCIKIT_LEARN or "Fisher" in method):
         return "-"
     peers = [run_peer(method, work)[1] for work in work_of(experiment, runner.faces)]
-    return f"{100 * np.mean(peers):.1f}"
+    return rounded(100 * np.mean(peers))
 
 
 def table(columns, presets):
@@ -56,17 +57,16 @@ def unseen_light():
     for name in ("tan-triggs-gabor", "gabor-lda", "lbph", "fisherfaces", "eigenfaces"):
         result = runner.run(Experiment().using(PRESETS[name]).changed(split))
         figures = [*by_attribute(result, "subset")["Accuracy (%)"], 100 * result.accuracy]
-        yield f"`{name}`", *(f"{figure:.1f}" for figure in figures)
+        yield f"`{name}`", *(rounded(figure) for figure in figures)
 
 
 def strangers():
     for name in ("gabor-lda", "patch-vote", "lbph", "fisherfaces", "eigenfaces"):
         result = ORL.run(*variant(name, 10, people__strangers=10))
-        yield (
-            f"`{name}`",
-            f"{100 * result.counts(0.01).identification_rate:.1f}",
-            f"{100 * result.equal_error_rate:.1f}",
-        )
+        counts = result.counts(0.01)
+        accepted = counts.falsely_accepted / (counts.falsely_accepted + counts.turned_away)
+        figures = counts.identification_rate, accepted, result.equal_error_rate
+        yield f"`{name}`", *(rounded(100 * figure) for figure in figures)
 
 
 def published(paper):
@@ -79,7 +79,7 @@ if __name__ == "__main__":
     table(SETS, PRESETS)
     print_table(["Preset", "Subset 2", "3", "4", "5", "All four"], unseen_light())
     table(HIDDEN, ["patch-vote", "lbph", "gabor-lda", "eigenfaces"])
-    print_table(["Preset", "Identified at 1% false accepts", "Equal error rate"], strangers())
+    print_table(["Preset", "Identified", "Strangers accepted", "Equal error rate"], strangers())
     for number, paper in enumerate(PAPERS, 1):
         print(f"\n### {number}. {paper.title}\n\n{paper.remarks}")
         print_table(["Result", "Paper", "Ours", "Verdict"], published(paper))

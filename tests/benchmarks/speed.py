@@ -35,6 +35,8 @@ GOALS = {
     "lbph": (LBPH, "4x"),
     "gabor-lda": (LBPH, "8x"),
     "patch-vote": (LBPH, "5x"),
+    "tan-triggs-gabor": (LBPH, ""),
+    "elastic": (LBPH, ""),
 }
 
 if __name__ == "__main__":
