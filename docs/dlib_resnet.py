@@ -59,7 +59,7 @@ class ResNetVerifier(facecore.Verifier):
         return Scores(cosines - 0.0035 * np.log(len(everyone)), nearest)
 
     def threshold(self, rate: float) -> float:
-        """Read off every second person of Georgia Tech, LFW and Yale A: the strictest of each."""
+        """Read off half of the people of Georgia Tech, LFW and Yale A: the strictest of each."""
         rates, thresholds = [0.001, 0.01, 0.1, 0.5], [0.953, 0.947, 0.935, 0.892]
         return float(np.interp(np.log(rate), np.log(rates), thresholds))
 

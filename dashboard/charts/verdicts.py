@@ -29,7 +29,7 @@ def score(likeness: float) -> str:
     elif size >= 10:
         text = f"{likeness:.1f}"
     else:
-        text = f"{likeness:.3f}" if size >= 0.1 else f"{likeness:.3g}"
+        text = f"{likeness:.3f}" if size >= 0.001 else f"{likeness:.1g}"
     return text.replace("-", "−")
 
 

@@ -35,7 +35,7 @@ def rows():
         photos = photos_of(name)
         for label, among in (
             (name, slice(None)),
-            ("the half that chose nothing", slice(1, None, 2)),
+            ("the other half", slice(1, None, 2)),
         ):
             people = len(np.unique(photos.person)[among])
             yield label, *(rates(photos, n, among) if n < people else "" for n in SIZES)
