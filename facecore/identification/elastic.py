@@ -26,6 +26,8 @@ CAUTIOUS, USUAL, LEAST = 0.75, 0.6, 0.4
 floor, so that a stray photo of someone else does not open the door to everyone."""
 SAME_PERSON = 0.7
 """A similarity that other people's photos do not reach."""
+LATEST = 4
+"""How many of a person's photos are compared with each other."""
 BATCH = 64
 
 
@@ -49,7 +51,7 @@ class ElasticVerifier(Verifier):
     def scores(self, crop: np.ndarray, people: People, samples: People) -> Scores:
         alike = compare(probe(crop), [*people, *samples])
         rows, count = [own[None] for own in alike], len(people)
-        found = likeness(rows[:count], rows[count:], lambda p: own_similarity(people[p][-4:]))
+        found = likeness(rows[:count], rows[count:], lambda p: own_similarity(people[p][-LATEST:]))
         return Scores(found[0] - tightness(crop), np.array([own.argmax() for own in alike]))
 
     def threshold(self, rate: float) -> float:
@@ -76,6 +78,7 @@ def likeness(
     ordered, count = [np.sort(own) for own in (*people, *samples)], len(people)
     best = np.column_stack([own[:, -1] for own in ordered])
     score = (best + 2 * np.column_stack([own[:, -3:].mean(axis=1) for own in ordered])) / 3
+    score[:, :count] -= luck(np.array([own.shape[1] for own in people]))
     # The second most alike person is no rival: they may be the first under another name.
     found = score - RIVALS * np.sort(best)[:, -7:-2].mean(axis=1, keepdims=True)
     found[:, count:] -= OWN * CAUTIOUS + CAMERA * camera_guess(CAUTIOUS)
@@ -87,6 +90,14 @@ def likeness(
         camera = camera_bonus(people, samples, leader, camera_guess(own))
         found[:, :count] -= (OWN * own + CAMERA * camera)[:, None]
     return found
+
+
+def luck(photos: np.ndarray) -> np.ndarray:
+    """What a stranger gains by picking the best of more than three photos.
+
+    The greatest of n normal draws grows as the root of ln n.
+    """
+    return 0.1 * (np.sqrt(np.log(np.maximum(photos, 3))) - np.sqrt(np.log(3)))
 
 
 def camera_guess(own: np.ndarray | float) -> np.ndarray | float:
@@ -137,8 +148,11 @@ def padding(crop: np.ndarray) -> np.ndarray:
 
 
 def tightness(crop: np.ndarray) -> float:
-    """What comes off the likeness of a face that was cut tight: its photo's edges are alike too."""
-    return 0.2 * max(float(padding(crop).mean()) - 0.25, 0)
+    """What comes off the likeness of a face that was cut tight: its photo's edges are alike too.
+
+    An ordinary photo's crop is under a tenth padding.
+    """
+    return 0.2 * max(float(padding(crop).mean()) - 0.1, 0)
 
 
 def compare(patches: np.ndarray, people: People) -> list[np.ndarray]:
@@ -151,10 +165,16 @@ def compare(patches: np.ndarray, people: People) -> list[np.ndarray]:
 
 def own_similarity(templates: Sequence[Template]) -> float:
     """How alike one person's photos are. It is high where a camera makes everyone alike."""
-    if len(templates) == 1:
-        return CAUTIOUS
     key, known = hash(tuple(t.crop.tobytes() for t in templates)), templates[-1].own
     if key not in known:
-        pairs = np.array([compare(probe(t.crop), [templates])[0] for t in templates])
-        known[key] = float(pairs[~np.eye(len(pairs), dtype=bool)].mean())
+        rows = [compare(probe(t.crop), [templates])[0] for t in templates]
+        known[key] = mean_of_pairs(np.array(rows))
     return known[key]
+
+
+def mean_of_pairs(alike: np.ndarray) -> float:
+    """Of a (photos, photos) table. One pair may be unlike by chance, so it is not fully trusted."""
+    if len(alike) == 1:
+        return CAUTIOUS
+    mean = float(alike[~np.eye(len(alike), dtype=bool)].mean())
+    return mean + 0.2 * max(CAUTIOUS - mean, 0) if len(alike) == 2 else mean

@@ -38,6 +38,8 @@ def files_of(name):
     """Each photo's person and bytes. Of Extended Yale B, those lit from within 15 degrees."""
     if name == "yale":
         return [(file.name[:9], file.read_bytes()) for file in sorted(DATA.glob("yale/subject*"))]
+    if name == "yale_cropped":
+        return [(i // 11, (DATA / name / f"s{i + 1}.bmp").read_bytes()) for i in range(165)]
     if name != "CroppedYale":
         return [(f.parent.name, f.read_bytes()) for f in sorted(DATA.glob(f"{name}/*/*.jpg"))]
     with zipfile.ZipFile(DATA / "CroppedYale.zip") as archive:
@@ -88,8 +90,8 @@ def ours(table, enrolled, probes):
     """(probes, people + samples) likenesses, as `ElasticVerifier.scores` gives them."""
 
     def own(rows):
-        pairs = table[np.ix_(rows, rows)][~np.eye(len(rows), dtype=bool)]
-        return pairs.mean() if len(pairs) else elastic.CAUTIOUS
+        latest = rows[-elastic.LATEST :]
+        return elastic.mean_of_pairs(table[np.ix_(latest, latest)])
 
     people = [table[np.ix_(probes, rows)] for rows in enrolled]
     samples = np.split(table[probes, len(table) : -1], ORL_PEOPLE, axis=1)
@@ -149,11 +151,17 @@ def rows(photos_of=photos_of, similarities=similarities):
         yield row(name, photos, table)
         yield row("every second person", photos, table, among=slice(1, None, 2))
         yield row("from one photo", photos, table, each=1)
+        yield row("from two", photos, table, each=2)
+        yield row("from seven", photos, table, each=7)
         yield row("from the first three", photos, table, first=True)
         yield from dlib_rows(photos) if DLIB else ()
         for camera in (blurred, dark_and_noisy, small_jpeg) if name == "georgia_tech" else ():
             poor = through(camera, photos)
             yield row(camera.__name__.replace("_", " "), poor, similarities(poor.crops))
+    photos = photos_of("yale_cropped")
+    table = similarities(photos.crops)
+    yield row("yale_cropped", photos, table)
+    yield row("every second person", photos, table, among=slice(1, None, 2))
     photos = photos_of("CroppedYale")
     yield row("Extended Yale B", photos, similarities(photos.crops))
 

@@ -72,9 +72,10 @@ def test_a_method_ranks_but_cannot_name_whom_the_verifier_refuses(pair):
 
 
 def test_the_benchmark_reads_the_same_likenesses(yale):
-    crops, enrolled = yale[0][[0, 1, 2, 20, 21, 22, 3, 40]], [np.arange(3), np.arange(3, 6)]
-    theirs = benchmark.ours(benchmark.similarities(crops), enrolled, [6, 7]).max(axis=1)
-    matches = gallery_of(crops[:6], "aaabbb", with_orl=True).match(faces_of(crops[6:]))
+    crops = yale[0][[0, 1, 2, 4, 9, 7, 11, 12, 23, 8, 15, 26, 40]]
+    enrolled = np.split(np.arange(9), [6, 8])
+    theirs = benchmark.ours(benchmark.similarities(crops), enrolled, [9, 10, 11, 12]).max(axis=1)
+    matches = gallery_of(crops[:9], "aaaaaabbc", with_orl=True).match(faces_of(crops[9:]))
     assert [match.candidates[0].likeness for match in matches] == pytest.approx(theirs, abs=1e-5)
 
 
@@ -217,3 +218,22 @@ def test_photos_of_several_people_under_one_name_let_no_more_strangers_in():
         return elastic.likeness([np.full((1, 3), 0.5)], [np.full((1, 5), 0.4)] * 36, lambda _: own)
 
     assert found(0.2)[0, 0] == found(0.4)[0, 0] > found(0.7)[0, 0]
+
+
+@pytest.mark.parametrize("photos", [4, 10, 50])
+def test_more_photos_of_a_person_let_no_more_strangers_in(photos):
+    def high_likeness(photos):
+        alike = np.random.default_rng(0).normal(0.4, 0.04, (5000, photos))
+        found = elastic.likeness([alike], [np.full((5000, 1), 0.4)] * 36, lambda _: 0.6)
+        return np.quantile(found[:, 0], 0.99)
+
+    assert high_likeness(photos) <= high_likeness(3)
+
+
+def test_one_pair_of_photos_is_trusted_less_than_three_pairs():
+    one, two, three = (elastic.mean_of_pairs(np.full((n, n), 0.5)) for n in (1, 2, 3))
+    assert one > two > three == 0.5
+
+
+def test_a_crop_that_is_a_fifth_padding_counts_as_tight():
+    assert elastic.tightness(np.pad(orl_crops()[0, 22:], ((22, 0), (0, 0)), mode="edge")) > 0.015
