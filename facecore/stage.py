@@ -13,7 +13,30 @@ from facecore.resources import check_limits, one_thread
 from facecore.spectrum import Decompose
 
 
-class Stage(Part):
+class Pluggable:
+    """Code that a user may have written: a stage, or a verifier."""
+
+    section: ClassVar[str]
+    label: ClassVar[str]
+    file: ClassVar[str]
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Within the limits of resources.py; and a fault in the method's code names its file."""
+        check_limits()
+        try:
+            with one_thread:
+                yield
+        except InputError:
+            raise
+        except Exception as error:
+            raise self.fault(f"failed with {type(error).__name__}: {error}") from error
+
+    def fault(self, cause: str) -> MethodError:
+        return MethodError(f"The {self.section} “{self.label}” in {self.file} {cause.rstrip('.')}.")
+
+
+class Stage(Part, Pluggable):
     """`train` and `apply` are what the chain in recogniser.py calls.
 
     Their arrays have a row for each face, and keep its shape: (n, h, w) are pictures, and
@@ -59,18 +82,6 @@ class Stage(Part):
         """Pictures of what happens to one face, for the Inside page."""
         return iter(())
 
-    @contextmanager
-    def working(self) -> Iterator[None]:
-        """Within the limits of resources.py; and a fault in the method's code names its file."""
-        check_limits()
-        try:
-            with one_thread:
-                yield
-        except InputError:
-            raise
-        except Exception as error:
-            raise self.fault(f"failed with {type(error).__name__}: {error}") from error
-
     def checked(self, values: Any, *shape: int) -> np.ndarray:
         """What the method returned, if those are finite numbers whose shape starts with `shape`."""
         array = np.asarray(values)
@@ -100,6 +111,3 @@ class Stage(Part):
                 "treats a face differently in other company, or each time. Learn from the training "
                 "faces alone, and seed any randomness from a field `random_state: int = 0`"
             )
-
-    def fault(self, cause: str) -> MethodError:
-        return MethodError(f"The {self.section} “{self.label}” in {self.file} {cause.rstrip('.')}.")

@@ -1,18 +1,16 @@
 """What decides whether a face gets a name."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from facecore.arrays import unit
-from facecore.errors import InputError, MethodError
 from facecore.exhibits import Pictures
 from facecore.experiment import Recipe
 from facecore.parts import file_of
-from facecore.resources import one_thread
+from facecore.stage import Pluggable
 
 People = Sequence[Sequence[Any]]
 """For each person, the templates of their photos."""
@@ -25,16 +23,19 @@ class Scores(NamedTuple):
     nearest: np.ndarray
 
 
-class Verifier(ABC):
+class Verifier(ABC, Pluggable):
     """Subclasses write `template` and `threshold`. Crops are (112, 92) uint8.
 
     A verifier is shared between galleries and threads, so it keeps nothing of the faces it sees.
     """
 
     section = "verifier"
-    label: str = "Your verifier"
+    label = "Your verifier"
     recipe: Recipe | None = None
     """The method that this verifier is, if there is one. Choosing that method fits nothing."""
+
+    def __init_subclass__(cls) -> None:
+        cls.file = file_of(cls)
 
     @abstractmethod
     def template(self, crop: np.ndarray) -> Any:
@@ -58,18 +59,3 @@ class Verifier(ABC):
         """Pictures of which parts of two crops matched, and a few words on how to read them."""
         pictures = Pictures([crop, enrolled], ["This face", "Enrolled"])
         return pictures, "This verifier compares the faces as wholes."
-
-    @contextmanager
-    def working(self) -> Iterator[None]:
-        """A fault in the verifier's code names its file."""
-        try:
-            with one_thread:
-                yield
-        except InputError:
-            raise
-        except Exception as error:
-            raise self.fault(f"failed with {type(error).__name__}: {error}") from error
-
-    def fault(self, cause: str) -> MethodError:
-        place = file_of(type(self))
-        return MethodError(f"The verifier “{self.label}” in {place} {cause.rstrip('.')}.")
