@@ -68,6 +68,7 @@ def repeats(faces: list[Face]) -> Iterator[int]:
 
 
 def already_enrolled(gallery: Gallery, faces: list[Face]) -> str | None:
-    """The person whom most of the first few faces would be named as, if any would."""
-    names = Counter(match.name for match in gallery.match(faces[:5]) if match.name)
+    """The commonest name that the first few faces get. One is enough to tell a sample person."""
+    tried = faces[:5] if gallery.photos else faces[:1]
+    names = Counter(match.name for match in gallery.match(tried) if match.name)
     return names.most_common(1)[0][0] if names else None
