@@ -5,7 +5,6 @@ import os
 import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple, Self, TypeGuard
 
@@ -17,7 +16,14 @@ from facecore.evaluation.cache import Cache
 from facecore.experiment import Recipe
 from facecore.identification.background import sample_photos
 from facecore.identification.elastic import ElasticVerifier
-from facecore.identification.gallery_file import MAX_PHOTOS, Photo, clean_name, pack, unpack
+from facecore.identification.gallery_file import (
+    MAX_PHOTOS,
+    Photo,
+    clean_name,
+    free_name,
+    pack,
+    unpack,
+)
 from facecore.identification.ranking import method_scores
 from facecore.identification.verifier import People, Scores, Verifier
 
@@ -97,8 +103,7 @@ class Gallery:
         here, taken = {photo.crop.tobytes() for photo in self.photos.values()}, set(self.people)
         names = {}
         for label in faces.people:
-            tries = chain([label], (f"{label} ({number})" for number in count(2)))
-            names[label] = next(name for name in map(clean_name, tries) if name not in taken)
+            names[label] = free_name(clean_name(label), taken)
             taken.add(names[label])
         new = zip(faces.labels, crops)
         self.add(Photo(names[label], crop) for label, crop in new if crop.tobytes() not in here)

@@ -7,9 +7,10 @@ import hashlib
 import io
 import unicodedata
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,12 @@ def clean_name(name: object) -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
         raise InputError("A name cannot hold control characters.")
     return text
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """The name, with a number after it if it is taken."""
+    numbered = (f"{name[: MAX_NAME - 8].rstrip()} ({number})" for number in count(2))
+    return next(other for other in chain([name], numbered) if other not in taken)
 
 
 @dataclass(frozen=True, eq=False)

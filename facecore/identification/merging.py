@@ -3,12 +3,10 @@
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import count
 from typing import NamedTuple
 
-from facecore.data.limits import MAX_NAME
 from facecore.identification.gallery import Gallery
-from facecore.identification.gallery_file import Photo
+from facecore.identification.gallery_file import Photo, free_name
 
 
 class Doubt(NamedTuple):
@@ -54,8 +52,7 @@ def merge(gallery: Gallery, photos: list[Photo], answers: Mapping[str, str | Non
     taken = enrolled | {photo.name for photo in photos}
     for name, answer in answers.items():
         if answer is None and name in enrolled:
-            numbered = (f"{name[: MAX_NAME - 8]} ({number})" for number in count(2))
-            answer = next(other for other in numbered if other not in taken)
+            answer = free_name(name, taken)
         names[name] = answer or name
         taken.add(names[name])
     gallery.add(replace(photo, name=names.get(photo.name, photo.name)) for photo in photos)

@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from facecore.errors import InputError
 from facecore.identification.gallery import Gallery
-from facecore.identification.gallery_file import Photo, clean_name
+from facecore.identification.gallery_file import Photo, clean_name, free_name
 
 Edit = Callable[[Gallery], object]
 
@@ -28,6 +28,7 @@ class Store:
         self._gallery = Gallery(with_orl=True)
         self.deleted: dict[str, Photo] = {}
         self._order: list[str] = []
+        self._orphans: set[str] = set()  # deleted photos whose person has no others enrolled
 
     def read(self) -> Gallery:
         return self._gallery
@@ -44,8 +45,27 @@ class Store:
 
     def listing(self) -> list[Photo]:
         """The enrolled photos, with the deleted ones where they were."""
+        self._part_namesakes()
         photos = self.deleted | self.read().photos
         return [photos[key] for key in dict.fromkeys([*self._order, *photos]) if key in photos]
+
+    def _part_namesakes(self) -> None:
+        """A deleted person whose name has gone to someone else gets a number after it.
+
+        Otherwise, bringing them back would join the two. A shared photo shows that it is they.
+        """
+        gallery = self.read()
+        people, orphans = set(gallery.people), self._orphans & self.deleted.keys()
+        returned = {self.deleted[key].name for key in orphans if key in gallery.photos}
+        lost = {self.deleted[key].name for key in orphans} & (people - returned)
+        for name in lost:
+            new = free_name(name, people | {photo.name for photo in self.deleted.values()})
+            renamed = (
+                replace(photo, name=new) if key in orphans and photo.name == name else photo
+                for key, photo in self.deleted.items()
+            )
+            self.deleted = {photo.id: photo for photo in renamed}
+        self._orphans = {key for key, photo in self.deleted.items() if photo.name not in people}
 
     def delete(self, photos: list[Photo]) -> bool:
         def remove(gallery: Gallery) -> None:
@@ -56,10 +76,14 @@ class Store:
         self._order = [photo.id for photo in self.listing()]
         changed = self.edit(remove)
         self.deleted |= {photo.id: photo for photo in photos}
+        self._part_namesakes()
         return changed
 
     def bring_back(self, photos: list[Photo]) -> bool:
+        if not {photo.id for photo in photos} <= {photo.id for photo in self.listing()}:
+            raise InputError("Nothing was brought back: another tab has changed this person.")
         changed = self.edit(lambda gallery: gallery.add(photos))
+        self._part_namesakes()
         for photo in photos:
             self.deleted.pop(photo.id, None)
         return changed

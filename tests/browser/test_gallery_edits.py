@@ -58,6 +58,15 @@ def test_names_that_may_be_one_person_are_asked_about(app, orl):
     expect_enrolled(app.tab("Gallery"), "Ann\n5 photos", "Ada (2)\n1 photo")
 
 
+def test_photos_wait_until_they_are_in_the_gallery(app, orl):
+    restore(app.open("/identify?identify.task=Gallery"), orl, Ada=[370])
+    enrol(app, "ada", orl.images[373:375]).click("Add no one")
+    reply(app.click("Enrol 2 photos"), "The same person as Ada")
+    expect(app.main.get_by_role("button", name="Remove")).to_have_count(0)
+    expect(app.widget("stTextInput", "Name").locator("input")).to_have_value("")
+    expect_enrolled(app.tab("Gallery"), "Ada\n3 photos")
+
+
 def test_an_upload_survives_other_controls_and_can_be_stopped(app, orl):
     def start(images):
         files = [photo(image.repeat(6, 0).repeat(6, 1)) for image in images]  # of one name

@@ -76,3 +76,27 @@ def test_what_a_killed_save_left_is_cleared(tmp_path, step):
     }
     steps[step]()
     assert not leftover.exists()
+
+
+@pytest.mark.parametrize("how", ["enrolled", "renamed", "in another tab"])
+def test_a_deleted_person_does_not_join_whoever_took_their_name(tmp_path, how):
+    store, ada = FolderStore(tmp_path), [photo("Ada", 1), photo("Ada", 2)]
+    store.edit(lambda gallery: gallery.add([*ada, photo("Bo", 3)]))
+    store.delete(ada)
+    if how == "enrolled":
+        store.edit(lambda gallery: gallery.add([photo("Ada", 4)]))
+    else:
+        (store if how == "renamed" else FolderStore(tmp_path)).rename("Bo", "Ada")
+    with pytest.raises(InputError, match="Nothing was brought back"):
+        store.bring_back(ada)
+    store.bring_back([kept for kept in store.listing() if kept.id in store.deleted])
+    names = {int(kept.crop[0, 0]): kept.name for kept in store.read().photos.values()}
+    assert [shade for shade in names if names[shade] == "Ada (2)"] == [1, 2]
+
+
+def test_a_deleted_person_can_come_back_one_photo_at_a_time():
+    store, ada = Store(), [photo("Ada", 1), photo("Ada", 2)]
+    store.edit(lambda gallery: gallery.add(ada))
+    store.delete(ada)
+    assert all(store.bring_back([each]) for each in ada)
+    assert store.read().people == ["Ada"]

@@ -93,8 +93,7 @@ def _drop(seen: photos.Seen) -> None:
 
 
 def _enrol_waiting(crops: list[np.ndarray]) -> None:
-    if enrol(st.session_state.name, crops):
-        st.session_state.update(waiting=[], name="")
+    enrol(st.session_state.name, crops, lambda: st.session_state.update(waiting=[], name=""))
 
 
 def _which(seen: photos.Seen) -> Face | None:

@@ -24,11 +24,12 @@ ASKED_AT_ONCE = 8
 
 
 class Newcomers(NamedTuple):
-    """Photos that wait until the visitor has said who they show."""
+    """Photos that wait until the visitor has said who they show. `done` follows their merge."""
 
     photos: list[Photo]
     doubts: list[merging.Doubt]
     answers: dict[str, str | None]
+    done: Callable[[], None]
 
 
 def store() -> Store:
@@ -68,39 +69,46 @@ def edit(change: Edit, done: str = "", unchanged: str = UNCHANGED) -> bool:
     return attempt(partial(store().edit, within_limits), done, unchanged)
 
 
-def enrol(name: str, crops: list[np.ndarray]) -> bool:
-    """Enrol photos under a typed name. An enrolled person's exact name means that person."""
+def enrol(name: str, crops: list[np.ndarray], done: Callable[[], None]) -> None:
+    """Enrol photos under a typed name. An enrolled person's exact name means that person.
+
+    `done` is called once they are in the gallery, so that a refusal loses nothing.
+    """
     try:
         photos = [Photo(clean_name(name), crop) for crop in crops]
         doubts = merging.doubts(store().read(), photos)
     except InputError as error:
         say(str(error), "error")
-        return False
-    return add(photos, [d for d in doubts if d.same_photo or d.name not in d.like_name])
+        return
+    add(photos, [d for d in doubts if d.same_photo or d.name not in d.like_name], done)
 
 
-def add(photos: list[Photo], doubts: list[merging.Doubt]) -> bool:
+def add(
+    photos: list[Photo], doubts: list[merging.Doubt], done: Callable[[], None] = lambda: None
+) -> None:
     """Add photos; but first ask about the doubts, if there are any."""
+    new = Newcomers(photos, doubts, {}, done)
     if doubts:
-        st.session_state.newcomers = Newcomers(photos, doubts, {})
-        return True
-    return _merge(photos, {})
+        st.session_state.newcomers = new
+    else:
+        _merge(new)
 
 
-def _merge(photos: list[Photo], answers: dict[str, str | None]) -> bool:
+def _merge(new: Newcomers) -> None:
     added: list[Photo] = []
 
     def change(gallery: Gallery) -> None:
         before = set(gallery.photos)
-        merging.merge(gallery, photos, answers)
+        merging.merge(gallery, new.photos, new.answers)
         added.extend(photo for key, photo in gallery.photos.items() if key not in before)
 
-    accepted = edit(change, unchanged="Nothing was added: the gallery has these photos already.")
-    if accepted and added:
+    if not edit(change, unchanged="Nothing was added: the gallery has these photos already."):
+        return
+    new.done()
+    if added:
         names = {photo.name for photo in added}
         who = names.pop() if len(names) == 1 else f"{len(names):,} people"
         say(f"Enrolled {counted(len(added), 'photo')} of {who}.")
-    return accepted
 
 
 @st.dialog("Is this someone who is enrolled already?", width="medium", dismissible=False)
@@ -114,7 +122,7 @@ def _ask(gallery: Gallery, new: Newcomers) -> None:
         if st.button("Continue", type="primary", help=about, disabled=None in chosen.values()):
             new.answers.update({name: answer or None for name, answer in chosen.items()})
             if len(new.answers) == len(new.doubts):
-                _merge(new.photos, new.answers)
+                _merge(new)
                 st.session_state.pop("newcomers", None)
             st.rerun()
         if st.button("Add no one", help="Leaves the gallery as it is."):

@@ -149,8 +149,8 @@ def _parts(match: Match, verifier: Verifier, number: int, shown: bool) -> None:
 
 def _offer(crop: np.ndarray, number: int) -> None:
     def accept() -> None:
-        if enrol(st.session_state[f"offer:{number}"], [crop]):
-            st.session_state.probe = None
+        name = st.session_state[f"offer:{number}"]
+        enrol(name, [crop], lambda: st.session_state.update(probe=None))
 
     with (
         st.form(f"offer {number}", clear_on_submit=True, border=False),
