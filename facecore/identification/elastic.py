@@ -61,7 +61,7 @@ class ElasticVerifier(Verifier):
     def explain(self, crop: np.ndarray, enrolled: np.ndarray) -> tuple[Pictures, str]:
         matches = LATTICE.matches(probe(crop), self.template(enrolled).graph[None])[..., 0]
         images = matched_parts(LATTICE, matches, crop, enrolled)
-        return Pictures(images, ["This face", "The first person"]), (
+        return Pictures(images, ["This face", "Enrolled photo"]), (
             "Each node of the enrolled photo's lattice moves to where this face, or its mirror "
             "image, is most like it. Blue discs matched well; orange rings did not."
         )

@@ -16,7 +16,7 @@ def test_advice_then_a_photo_on_its_side_and_its_matched_parts(app, orl):
     expect(app.main).to_contain_text("This looks like Ada")
 
     assert answer(app, np.rot90(orl.images[372])).endswith("Ada")
-    expect(app.main.get_by_alt_text("The first person")).to_be_visible()
+    expect(app.main.get_by_alt_text("Enrolled photo")).to_be_visible()
 
 
 def test_a_second_name_above_the_threshold_is_pointed_out(app, orl):
