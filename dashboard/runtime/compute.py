@@ -14,6 +14,7 @@ from facecore import Experiment, FaceSet, InputError, Runner, load_faces
 from facecore.evaluation.cache import Cache
 from facecore.evaluation.estimate import Estimate
 from facecore.experiment import DataSet
+from facecore.resources import ADVICE
 
 T = TypeVar("T")
 
@@ -54,7 +55,6 @@ def runner(experiment: Experiment) -> Runner:
 
 def check_affordable(cost: Estimate) -> None:
     limits = visitor().limits
-    advice = "Use fewer splits or settings, smaller images or a simpler method."
     for what, amount, limit, show in (
         ("One fit would need", cost.memory, limits.fit_memory, _megabytes),
         ("One fit would take", cost.longest, limits.fit_seconds, duration),
@@ -63,7 +63,7 @@ def check_affordable(cost: Estimate) -> None:
     ):
         if amount > limit:
             raise InputError(
-                f"{what} about {show(amount)}, and the limit here is {show(limit)}. {advice}"
+                f"{what} about {show(amount)}, and the limit here is {show(limit)}. {ADVICE}"
             )
 
 

@@ -44,9 +44,27 @@ class Limits(NamedTuple):
 
 
 OWN_MACHINE = Limits(
-    7200, 900, MAX_PIXELS, 3000 * MB, 400 * MB, 1500 * MB, 400 * MB, 4000 * MB, 1500 * MB
+    seconds=7200,
+    fit_seconds=900,
+    pixels=MAX_PIXELS,
+    fit_memory=3000 * MB,
+    results=400 * MB,
+    visitor_uploads=1500 * MB,
+    visitor_cache=400 * MB,
+    all_uploads=4000 * MB,
+    all_caches=1500 * MB,
 )
-SHARED = Limits(600, 30, 26 * 10**6, 250 * MB, 80 * MB, 200 * MB, 60 * MB, 500 * MB, 150 * MB)
+SHARED = Limits(
+    seconds=600,
+    fit_seconds=30,
+    pixels=26 * 10**6,
+    fit_memory=250 * MB,
+    results=80 * MB,
+    visitor_uploads=200 * MB,
+    visitor_cache=60 * MB,
+    all_uploads=500 * MB,
+    all_caches=150 * MB,
+)
 
 
 def is_local() -> bool:

@@ -88,7 +88,8 @@ def _slider(setting: Setting, commit: Commit, cap: int | None, key: str) -> None
     low, high = shown(param.low), shown(param.high)
     high = max(min(high, shown(cap)), shown(setting.value), low + 1) if cap else high
     value = high if setting.value is None else shown(setting.value)
-    style = "%g%%" if param.percent else "%d" if setting.type is int else "%g"
+    plain_style = "%d" if setting.type is int else "%g"
+    style = "%g%%" if param.percent else plain_style
     step = shown(param.step_for(setting.type))
     st.slider(
         param.label, low, high, value, step, style, help=param.help, **bound(key, value, edited)

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from facecore.arrays import batches, flat
+from facecore.arrays import batches, flat, squares
 from facecore.exhibits import Bars, Case, Exhibit, Pictures
 from facecore.resources import one_thread
 from facecore.spectrum import Decompose, decompose
@@ -75,13 +75,13 @@ class Classifier(Decisions, Stage):
         """Keep what `_compare` needs of the training faces."""
         self.centre_ = X.mean(axis=0)  # keeps float32 distances exact enough
         self.train_ = X - self.centre_
-        self.squares_ = np.einsum("ij,ij->i", self.train_, self.train_)
+        self.squares_ = squares(self.train_)
 
     def _compare(self, X: np.ndarray) -> np.ndarray:
         """(n, training images) likeness. By default, minus the Euclidean distance."""
         X = X - self.centre_
-        squares = np.einsum("ij,ij->i", X, X)[:, None] + self.squares_ - 2 * (X @ self.train_.T)
-        return -np.sqrt(np.maximum(squares, 0))
+        squared = squares(X)[:, None] + self.squares_ - 2 * (X @ self.train_.T)
+        return -np.sqrt(np.maximum(squared, 0))
 
     def _learn(self, X: np.ndarray) -> None:
         """Keep what `_rank` needs, in attributes whose names end in `_`."""

@@ -62,9 +62,11 @@ def cross_entropy(
 ) -> tuple[float, np.ndarray]:
     """The mean of -log(the right person's softmax output), and its gradient."""
     active, sums = forward(weights, X, hidden)
-    miss, right = softmax(sums, axis=1), (np.arange(len(X)), person)
-    error = -float(np.log(miss[right] + TINY).mean())
-    miss[right] -= 1
+    outputs = softmax(sums, axis=1)
+    right = np.arange(len(X)), person
+    error = -float(np.log(outputs[right] + TINY).mean())
+    miss = outputs.copy()
+    miss[right] -= 1  # The target is 1 for the right person, and 0 for the rest.
     return error, backward(weights, X, active, miss / len(X))
 
 

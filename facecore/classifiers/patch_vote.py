@@ -1,4 +1,8 @@
-"""A vote among patches of the face, so that a hidden part cannot outweigh the rest."""
+"""A vote among patches of the face, so that a hidden part cannot outweigh the rest.
+
+`_vote` is the method. `matches` finds each patch's best cosine for it, from the dot products of
+single cells, since overlapping patches share those.
+"""
 
 from collections.abc import Iterator
 from math import prod
@@ -43,22 +47,22 @@ def multiply_row(train: Patches, test: Patches, r: int, reach: int, dots: np.nda
 def matches(train: Patches, test: Patches, reach: int) -> Iterator[np.ndarray]:
     """For each patch, (training images, n): its best cosine near its own place.
 
-    Two patches' dot product is the sum of their cells'. `strip` has those under a row of patches.
+    Two patches' dot product is the sum of their cells'. `strip` has those under a row of patches:
+    (a patch's cell rows, cell columns, shifts down, shifts across, training images, n).
     """
     rows, columns, n = test.lengths.shape
     height, width = np.subtract(test.cells.shape[:2], (rows, columns)) + 1
     shifts = 2 * reach + 1
-    strip = np.empty((height, test.cells.shape[1], shifts, shifts, train.cells.shape[2], n), "f4")
+    cell_columns, images = train.cells.shape[1:3]
+    strip = np.empty((height, cell_columns, shifts, shifts, images, n), np.float32)
     for r in range(height - 1):
         multiply_row(train, test, r, reach, strip[r])
     for r in range(rows):
         newest = r + height - 1  # takes the place of the row that is done with
         multiply_row(train, test, newest, reach, strip[newest % height])
+        near_rows, down = near(r, rows, reach)
         for c in range(columns):
-            (near_rows, down), (near_columns, across) = (
-                near(r, rows, reach),
-                near(c, columns, reach),
-            )
+            near_columns, across = near(c, columns, reach)
             # A plain `sum` would spend one more pass on starting from zeros.
             dots = np.add.reduce(strip[:, c : c + width, down, across], (0, 1), initial=None)
             dots *= 1 / train.lengths[near_rows, near_columns, :, None]

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from sklearn.svm import SVC
 
-from facecore.arrays import or_one
+from facecore.arrays import or_one, squares
 from facecore.classifiers.base import Classifier
 from facecore.classifiers.knn import tie_break
 from facecore.errors import InputError
@@ -90,8 +90,8 @@ class SVM(Classifier, kind="svm", label="Support vector machine"):
         if self.kernel == "sigmoid":
             return np.tanh(gamma * dots + self.offset)
         if self.kernel == "rbf":
-            squares = np.einsum("ij,ij->i", X, X)[:, None] + self.squares_ - 2 * dots
-            return np.exp(-gamma * np.maximum(squares, 0))
+            squared = squares(X)[:, None] + self.squares_ - 2 * dots
+            return np.exp(-gamma * np.maximum(squared, 0))
         return dots
 
     def _duels(self, kernel: np.ndarray, people: np.ndarray) -> np.ndarray:

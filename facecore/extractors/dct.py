@@ -28,7 +28,10 @@ def zigzag(side: int) -> np.ndarray:
 
 
 def entropy(levels: np.ndarray) -> np.ndarray:
-    """(n, blocks) entropies, in bits, of the histograms of (n, pixels, blocks) grey levels."""
+    """(n, blocks) entropies, in bits, of the histograms of (n, pixels, blocks) grey levels.
+
+    With N pixels, and c the count of each pixel's own level, -Σ p log p = log N - mean(log c).
+    """
     pixels = np.ascontiguousarray(levels.swapaxes(0, 1))
     counts = np.zeros(pixels.shape, np.uint8)
     for pixel in pixels:
@@ -60,7 +63,7 @@ class BlockDCT(Extractor, kind="dct", label="Block DCT"):
         """(n, block², blocks) coefficients, and the rows and columns of blocks in an image."""
         side = self.block
         rows, columns = images.shape[1] // side, images.shape[2] // side
-        if not rows * columns:
+        if rows == 0 or columns == 0:
             raise InputError(f"The images are smaller than one block of {side}. Enlarge them.")
         blocks = images[:, : rows * side, : columns * side].reshape(-1, rows, side, columns, side)
         pixels = blocks.transpose(0, 2, 4, 1, 3).reshape(len(images), side**2, -1)
@@ -70,7 +73,8 @@ class BlockDCT(Extractor, kind="dct", label="Block DCT"):
         """Each block's small image in whole grey levels, and the coefficients left out of it."""
         if self.low >= self.block:
             raise InputError("The low-pass size must be less than the block length.")
-        kept = np.maximum(*np.divmod(np.arange(self.block**2), self.block)) < self.low
+        row, column = np.divmod(np.arange(self.block**2), self.block)
+        kept = (row < self.low) & (column < self.low)
         small = basis(self.low).T @ spectra.compress(kept, axis=1) * (self.low / self.block)
         return to_grey_levels(small), spectra.compress(~kept, axis=1)
 

@@ -1,4 +1,9 @@
-"""Gabor wavelets: waves under Gaussian windows, at several scales and orientations."""
+"""Gabor wavelets: waves under Gaussian windows, at several scales and orientations.
+
+`kernel` is the formula, and `responses` is the image filtered by it. A wave under a Gaussian is
+the product of one that runs down and one that runs across, so the filtering takes two matrix
+products. `filters` and `respond` arrange those, and a first reading can skip them.
+"""
 
 from collections.abc import Iterator
 from functools import reduce
@@ -65,7 +70,7 @@ class Filters(NamedTuple):
     flat: np.ndarray  # (angles, 1, 1): each wave's response to an image of ones
 
     def nbytes(self) -> int:
-        return sum(matrix.nbytes + 200 for matrix in self)
+        return sum(matrix.nbytes + 200 for matrix in self)  # 200 for an array's own header
 
 
 @cached(LRUCache(16 * 2**20, Filters.nbytes), lock=Lock())
@@ -73,8 +78,11 @@ def filters(k: float, orientations: int, height: int, width: int, stride: int) -
     upto_90 = angles(orientations)[: orientations // 2 + 1]
     down = np.stack([sliding(k, k * np.sin(angle), height, stride) for angle in upto_90])
     across = np.stack([sliding(k, k * np.cos(angle), width, stride) for angle in upto_90])
+    lines = [down[0].real]  # the sine of 0 degrees is zero
+    for wave in down[1:]:
+        lines += [wave.real, wave.imag]
     return Filters(
-        down=np.vstack([down[0].real, *np.hstack([down[1:].real, down[1:].imag])]),
+        down=np.vstack(lines),
         across=across.swapaxes(1, 2).copy().view(np.float32),
         blur=sliding(k, 0, width, stride).real.T.copy(),
         flat=(down[:, 0].sum(axis=1) * across[:, 0].sum(axis=1)).real[:, None, None],
@@ -82,8 +90,13 @@ def filters(k: float, orientations: int, height: int, width: int, stride: int) -
 
 
 def respond(centred: np.ndarray, bank: Filters, maps: np.ndarray) -> None:
-    """Fill (n, orientations, rows, columns) maps with one scale's responses."""
-    (n, orientations, rows, _), count = maps.shape, len(bank.across)
+    """Fill (n, orientations, rows, columns) maps with one scale's responses to (n, h, w) images.
+
+    Each is (cos + i sin) @ image @ across, less an offset: the formula's c times the blurred image.
+    `view` reads each pair of a cosine's and a sine's columns as one complex column.
+    """
+    n, orientations, rows, _ = maps.shape
+    count = len(bank.across)  # of the angles from 0 to 90 degrees
     lines = bank.down @ centred
     level = lines[:, :rows]  # at 0 degrees, no wave runs down
     slanted = lines[:, rows:].reshape(n, count - 1, 2 * rows, centred.shape[2])
@@ -95,7 +108,8 @@ def respond(centred: np.ndarray, bank: Filters, maps: np.ndarray) -> None:
     np.add(cosine, sine, out=maps[:, 1:count])
     # The wave at 180 - θ degrees is that at θ, with the conjugate wave across.
     pairs = orientations - count
-    np.conj(cosine[:, :pairs] - sine[:, :pairs], out=maps[:, : count - 1 : -1])
+    mirrored = maps[:, count:][:, ::-1]
+    np.conj(cosine[:, :pairs] - sine[:, :pairs], out=mirrored)
 
 
 def responses(images: np.ndarray, scales: int, orientations: int, stride: int = 1) -> np.ndarray:

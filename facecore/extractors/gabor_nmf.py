@@ -49,7 +49,7 @@ class GaborNMF(Bank, kind="gabor-nmf", label="Gabor + NMF + 2DPCA"):
 
     def _learn(self, images: np.ndarray, y: Any) -> np.ndarray:
         sheets = self._sheets(images)
-        self.nmfs_ = [self.member(NMF).fit(sheet) for sheet in sheets if self.factorise]
+        self.nmfs_ = [self.member(NMF).fit(sheet) for sheet in sheets] if self.factorise else []
         self.notes_ += [note for nmf in self.nmfs_ for note in nmf.notes_]
         sheets = self._rebuilt(sheets)
         self.pcas_ = [self.member(TwoDPCA).fit(sheet) for sheet in sheets]
@@ -77,11 +77,12 @@ class GaborNMF(Bank, kind="gabor-nmf", label="Gabor + NMF + 2DPCA"):
         return list(in_batches(both, images, size).swapaxes(0, 1))
 
     def _rebuilt(self, sheets: list[np.ndarray]) -> list[np.ndarray]:
-        # Amplitude and phase, turned back to Cartesian form, are the pair itself.
-        real, imaginary = [nmf.rebuild(s) for nmf, s in zip(self.nmfs_, sheets)] or sheets
-        return (
-            [real, imaginary] if self.form == "cartesian" else [np.sqrt(np.hypot(real, imaginary))]
-        )
+        if self.nmfs_:
+            sheets = [nmf.rebuild(sheet) for nmf, sheet in zip(self.nmfs_, sheets)]
+        if self.form == "cartesian":
+            return sheets  # Amplitude and phase, turned back to Cartesian form, are this pair.
+        real, imaginary = sheets
+        return [np.sqrt(np.hypot(real, imaginary))]
 
     def _compressed(self, sheets: list[np.ndarray]) -> np.ndarray:
         return np.hstack([pca.transform(sheet) for pca, sheet in zip(self.pcas_, sheets)])

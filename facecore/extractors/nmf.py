@@ -1,4 +1,7 @@
-"""Non-negative matrix factorisation by Kullback-Leibler updates (Lee and Seung, 1999)."""
+"""Non-negative matrix factorisation by Kullback-Leibler updates (Lee and Seung, 1999).
+
+In V ≈ H W, V is the (n, pixels) data, H the (n, rank) codes and W the (rank, pixels) parts.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -110,7 +113,8 @@ class NMF(Extractor, kind="nmf", label="NMF"):
         for _ in range(self.iterations):
             check_limits()
             H, W = ahead(codes, last_codes), ahead(parts, last_parts)
-            last_codes, last_parts, misfit = codes, parts, ratio(data, H, W)
+            last_codes, last_parts = codes, parts
+            misfit = ratio(data, H, W)
             codes = self._sparser(H * (misfit @ W.T))
             parts = np.multiply(W, H.T @ misfit, out=W)
             parts /= parts.sum(axis=1, keepdims=True) + TINY
@@ -131,7 +135,8 @@ class NMF(Extractor, kind="nmf", label="NMF"):
         codes = np.maximum(codes, 0.05 * np.abs(codes).mean(axis=1, keepdims=True) + FLOOR)
         last = codes
         for _ in range(max(self.iterations // 6, 3)):
-            H, last = ahead(codes, last) if self.accelerate else codes, codes
+            H = ahead(codes, last) if self.accelerate else codes
+            last = codes
             codes = self._sparser(H * (ratio(data, H, self.parts_) @ self.parts_.T))
         return codes
 

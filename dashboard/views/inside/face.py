@@ -33,7 +33,8 @@ def choose(result: Result, folds: list[Fold]) -> tuple[int, int]:
 
     def follow_person(person: int) -> None:
         own = np.flatnonzero(faces.person == person)
-        _follow([*np.intersect1d(own, tested), *own][0])
+        own_tested = np.intersect1d(own, tested)
+        _follow(own_tested[0] if len(own_tested) else own[0])
 
     own = np.flatnonzero(faces.person == faces.person[face])
     people = dict(enumerate(map(str, faces.people)))

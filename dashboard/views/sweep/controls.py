@@ -140,10 +140,8 @@ def choose_sweep(experiment: Experiment) -> tuple[sweeps.Sweep, sweeps.Measure]:
 
 def _curves(experiment: Experiment, setting: Setting | None, by: str) -> dict[str, Curve]:
     if setting:
-        values, param = (
-            _values(experiment, setting, CURVES, "Values of the curves", 3),
-            setting.param,
-        )
+        param = setting.param
+        values = _values(experiment, setting, CURVES, "Values of the curves", 3)
         lead = "" if param.choices else f"{param.label} "
         return {lead + param.show(v): Curve(experiment, {by: v}) for v in values}
     if by == METHODS:

@@ -58,7 +58,8 @@ def read_image(
     if isinstance(path_or_bytes, str | PathLike):
         path_or_bytes = read_file(path_or_bytes, MAX_IMAGE_BYTES)
     image = decode(path_or_bytes, max_side, max_pixels)
-    pixels = np.empty((image.height, image.width, 3)[: 2 if image.mode == "L" else 3], np.uint8)
+    shape = (image.height, image.width) if image.mode == "L" else (image.height, image.width, 3)
+    pixels = np.empty(shape, np.uint8)
     for top in range(0, image.height, 64):  # All at once, Pillow would copy a large photo twice.
         strip = image.crop((0, top, image.width, min(top + 64, image.height)))
         pixels[top : top + 64] = np.asarray(strip)

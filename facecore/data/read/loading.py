@@ -174,7 +174,8 @@ def _gather(
         for row, face in zip(ordered, faces):
             if isinstance(face, str):
                 skipped.append(Skipped(framing.table.files[row], face))
-                faceless += [row] if face == NO_FACE else []
+                if face == NO_FACE:
+                    faceless.append(row)
             else:
                 images[len(kept)] = face
                 kept.append(row)

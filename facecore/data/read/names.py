@@ -183,7 +183,8 @@ def _series(stems: list[str]) -> dict[int, list[str]]:
     start = Counter(parts[0].casefold() for parts in fields).most_common(1)[0][0]
     series = {row: p for row, p in enumerate(fields) if p[0].casefold() == start and p[1:]}
     strays_are_plain = all(len(p) == 1 for row, p in enumerate(fields) if row not in series)
-    return series if len(series) > (0.75 if strays_are_plain else 0.95) * len(stems) else {}
+    share = 0.75 if strays_are_plain else 0.95
+    return series if len(series) > share * len(stems) else {}
 
 
 def _first_number(series: dict[int, list[str]], rows: int) -> list[str]:

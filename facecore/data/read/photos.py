@@ -81,5 +81,6 @@ def _levels(readers: list[Reader], mode: str, max_pixels: int) -> Levels:
     for read in readers:
         with suppress(InputError):
             values = deep_values(read(MAX_IMAGE_BYTES), mode, max_pixels)
-            extremes += [values.min(), values.max()] if values.size else []
+            if values.size:
+                extremes += [values.min(), values.max()]
     return grey_range(np.array([value for value in extremes if np.isfinite(value)] or [np.nan]))
