@@ -21,4 +21,5 @@ def duration(seconds: float) -> str:
 
 
 def counted(count: int, one: str, several: str = "") -> str:
-    return f"{count:,} {one if count == 1 else several or one + 's'}"
+    noun = one if count == 1 else (several or f"{one}s")
+    return f"{count:,} {noun}"

@@ -105,6 +105,5 @@ def cards(several: Iterable[Card]) -> str:
 
 def steps(names: Sequence[str]) -> str:
     """A pipeline diagram."""
-    return (
-        f'<div class="fl-steps">{"→".join(f"<span>{escape(name)}</span>" for name in names)}</div>'
-    )
+    boxes = "→".join(f"<span>{escape(name)}</span>" for name in names)
+    return f'<div class="fl-steps">{boxes}</div>'

@@ -121,8 +121,6 @@ def grid(table: pd.DataFrame) -> go.Figure:
         "marker": {"symbol": "square", "size": 48, "opacity": 0},
         "hovertemplate": "%{y} with %{x}: click to open<extra></extra>",
     }
-    x, y = (
-        axis("Classifier", showgrid=False, fixedrange=True),
-        axis("Extractor", autorange="reversed", showgrid=False, fixedrange=True),
-    )
+    x = axis("Classifier", showgrid=False, fixedrange=True)
+    y = axis("Extractor", autorange="reversed", showgrid=False, fixedrange=True)
     return figure([heat, targets], x, y, showlegend=False, height=140 + 50 * len(table))

@@ -62,7 +62,8 @@ def cloud(body: Cloud, people: Sequence[str], dimensions: int) -> go.Figure:
 
     def trace(points: np.ndarray, name: str, marker: dict, names: Values) -> dict[str, Any]:
         padded = np.pad(points, ((0, 0), (0, 3 - points.shape[1])))
-        marker["size"] *= 0.5 if dimensions == 3 else 1
+        if dimensions == 3:
+            marker["size"] /= 2
         look = {"mode": "markers", "marker": marker, "text": texts(names), "hoverinfo": "text"}
         kind = {"type": "scatter3d" if dimensions == 3 else "scatter", "name": texts([name])[0]}
         return dict(zip("xyz"[:dimensions], padded.T)) | look | kind

@@ -71,9 +71,10 @@ class Ensemble(Classifier, kind="ensemble", label="Ensemble of LDAs"):
     random_state: int = 0
 
     def _enrol(self, X: np.ndarray) -> None:
-        spare_images(self.person_)
+        spare_images(self.person_)  # refuses too few images for an FLD
         self.centre_ = X.mean(axis=0)
-        X, self.members_ = X - self.centre_, []
+        X = X - self.centre_
+        self.members_: list[Member] = []
         random = np.random.default_rng(self.random_state)
         for _ in range(self.members):
             check_limits(4 * self.members * len(X) * len(self.classes_))
@@ -115,7 +116,8 @@ class Ensemble(Classifier, kind="ensemble", label="Ensemble of LDAs"):
 
     def _poll(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each training image's mean cosine (for a product, mean log too); each member's choice."""
-        X, choices = X - self.centre_, []
+        X = X - self.centre_
+        choices = []
         sums, logs = np.zeros((2, len(X), len(self.person_)), np.float32)
         for member in self.members_:
             cosines = member.cosines(X)

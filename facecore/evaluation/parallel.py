@@ -33,9 +33,12 @@ def run_all(
     sent = [part for plugin in plugins for part in plugin.parts]
     tasks = []
     for experiment, count in zip(experiments, counts):
-        parts, text = [p for p in uses(experiment) if p not in sent], experiment.model_dump_json()
+        parts = [part for part in uses(experiment) if part not in sent]
+        text = experiment.model_dump_json()
         tasks += [delayed(_trial)(call, plugins, parts, text, faces, i) for i in range(count)]
-    n_jobs, trials = n_jobs if len(tasks) > 1 else 1, []
+    if len(tasks) <= 1:
+        n_jobs = 1
+    trials = []
     parallel = Parallel(n_jobs, return_as="generator", **_new_workers(experiments, call))
     try:
         for trial in parallel(tasks):

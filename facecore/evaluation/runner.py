@@ -83,7 +83,8 @@ class Runner:
         needs: Callable[[Experiment], Needs] | None = None,
     ) -> Estimate:
         """What is still to be spent. Stages in `planned` count as done, and this one's join it."""
-        planned, needs = set() if planned is None else planned, needs or self.needs
+        planned = set() if planned is None else planned
+        needs = needs or self.needs
         folds = self.folds(experiment)
         each = trial_bytes(len(folds[0].test), len(self.faces.people))
         total = Estimate(results=len(folds) * each)
