@@ -8,6 +8,7 @@ import webbrowser
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from threading import Thread
 
@@ -31,6 +32,7 @@ def parser() -> argparse.ArgumentParser:
         epilog="To run saved experiments with no browser, see facelab run --help.",
     )
     add = parser.add_argument
+    add("--version", action="version", version=f"Face Lab {version('facelab')}")
     add("--port", type=int, metavar="N", help="default: 8501, or the next that is free")
     add("--host", metavar="ADDRESS", help="serve other machines too, such as 0.0.0.0 for a class")
     add("--no-browser", action="store_true", help="do not open a browser")

@@ -93,7 +93,8 @@ PRESETS = {
     ),
     "gabor-nmf-svm": Preset(
         label="Gabor + NMF + SVM",
-        about="Paper 5: Gabor responses rebuilt by NMF, compressed by 2DPCA, with an SVM.",
+        about="Paper 5: stripes and edges (Gabor), rebuilt from learned parts (NMF), compressed "
+        "(2DPCA) and told apart by a support vector machine.",
         preprocessing=_at(32, 40),
         extractor=GaborNMF.spec(accelerate=True, iterations=25),
         projection=NoProjection.spec(),
@@ -138,7 +139,8 @@ PRESETS = {
     "gabor-lda": Preset(
         group=OURS,
         label="Gabor + LDA",
-        about="The most accurate here on most sets, also from one photo a person.",
+        about="Stripes and edges (Gabor), then the axes that best part people (LDA). The most "
+        "accurate here on most sets, also from one photo a person.",
         preprocessing=_at(48, 48, gamma=0.2, mirror=True),
         extractor=Gabor.spec(),
         projection=RegularisedLDA.spec(),

@@ -12,7 +12,8 @@ from facecore.evaluation import tables
 from facecore.rounding import percent
 
 experiment = sidebar(method=not several_methods())
-st.title("Sweep a parameter", anchor=False, help="Everything else stays as it is in the sidebar.")
+st.title("Sweep a parameter", anchor=False)
+st.markdown("See how a result changes with one setting. The rest stay as they are in the sidebar.")
 try:
     sweep, measure = choose_sweep(experiment)
 except InputError as error:

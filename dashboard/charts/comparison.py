@@ -44,7 +44,7 @@ def accuracies(results: Results) -> go.Figure:
     }
     links = [_tie(number, group, list(results)) for number, group in enumerate(groups)]
     x = axis("Accuracy (%)", domain=[0, 0.8 if groups else 1], showgrid=True)
-    beside = axis("Tied", domain=[0.85, 1], range=[-1, len(groups)], anchor="y")
+    beside = axis("Tied", domain=[0.85, 1], range=[-1, len(groups)], anchor="y", side="top")
     beside |= {"showticklabels": False, "showgrid": False, "visible": bool(groups)}
     y, height = _methods_axis(results)
     return figure([dots, *links], x, y, xaxis2=beside, showlegend=False, height=height)

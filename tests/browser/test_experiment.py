@@ -53,12 +53,12 @@ def test_the_report_opens_offline_reproduces_and_loads_back(app, browser, tmp_pa
 
 
 def test_long_work_asks_stops_and_resumes(app):
-    app.open("/?split=leave-one-out&people.count=30").button("Run").click()
-    expect(app.main.get_by_text("of 300 fits done")).to_be_visible()
+    app.open("/?split=leave-one-out").button("Run").click()
+    expect(app.main.get_by_text("of 400 fits done")).to_be_visible()
     app.click("Stop")
     expect(app.main.get_by_text("Stopped.")).to_be_visible()
     app.click("Resume")
-    expect(app.main.get_by_text("of 300 test faces wrong")).to_be_visible()
+    expect(app.main.get_by_text("of 400 test faces wrong")).to_be_visible()
 
 
 def test_a_published_row_gets_a_verdict_and_opens_with_the_figure_on_offer(app):

@@ -32,8 +32,8 @@ def panel(result: Result) -> None:
 def _explanation(result: Result) -> str:
     text = (
         "A face gets a name only if its likeness to that person is above a threshold. The "
-        "threshold is set to let the chosen share of strangers through, and is set without the "
-        "person that it is then tried on."
+        "threshold lets the chosen share of the other strangers through, and is then tried on a "
+        "person who had no part in it, so the share that really gets in can be higher."
     )
     if result.records["stranger"].any():
         return text

@@ -20,7 +20,7 @@ def _anchor(exhibit: Exhibit) -> str:
 
 def contents(exhibits: list[Exhibit]) -> None:
     if len(exhibits) > 3:
-        st.markdown(" · ".join(f"[{exhibit.title}](#{_anchor(exhibit)})" for exhibit in exhibits))
+        st.caption(" · ".join(f"[{exhibit.title}](#{_anchor(exhibit)})" for exhibit in exhibits))
 
 
 def _pictures(pictures: Pictures) -> None:
@@ -32,8 +32,12 @@ def show(exhibit: Exhibit, faces: FaceSet, face: int) -> None:
     """`face` is the one of the set that is being followed."""
     st.subheader(exhibit.title, anchor=_anchor(exhibit))
     st.markdown(exhibit.text)
+    _body(exhibit, faces, face)
     if exhibit.formula:
         st.latex(exhibit.formula, width="content")
+
+
+def _body(exhibit: Exhibit, faces: FaceSet, face: int) -> None:
     match exhibit.body:
         case Pictures() as pictures:
             _pictures(pictures)
