@@ -116,6 +116,7 @@ def _keep_gallery(args: argparse.Namespace) -> None:
 async def _announce(args: argparse.Namespace, _: st.App) -> AsyncIterator[None]:
     """Once the port is known, say where the app is, and open it."""
     port, owner = st.get_option("server.port"), server.launch.owner
+    server.send_without_delay(port)
     everywhere = args.host in ("0.0.0.0", "::")
     host = "localhost" if everywhere else args.host
     if owner:

@@ -111,3 +111,10 @@ def test_visitors_caches_are_bounded_together(monkeypatch):
 def test_the_launcher_explains_a_set_that_needs_an_answer(data):
     with pytest.raises(SystemExit, match="--images-per-person"):
         launcher.main(["--data", str(data / "yale_cropped")])
+
+
+def test_the_listening_socket_sends_without_delay():
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        assert not listening.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+        server.send_without_delay(listening.getsockname()[1])
+        assert listening.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

@@ -1,6 +1,8 @@
 """How this process was started, whom it serves, and what it can afford."""
 
 import gc
+import socket
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -99,3 +101,16 @@ def warm_up() -> None:
     gc.collect()
     gc.freeze()
     gc.collect()  # or the collector would pace itself by the size of what is frozen
+
+
+def send_without_delay(port: int) -> None:
+    """Turn off Nagle's algorithm on the listening socket, whose connections inherit that.
+
+    With it, a page's last message often waits 40 ms. Streamlit neither does this nor hands out
+    its socket, so that is found among the process's objects.
+    """
+    for one in gc.get_objects():
+        if type(one) is socket.socket:
+            with suppress(OSError, IndexError):  # closed, or not TCP
+                if one.getsockname()[1] == port:
+                    one.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

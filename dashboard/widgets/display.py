@@ -120,6 +120,7 @@ def verdict_pages(
     key: str,
     empty: str = "There are none.",
     wording: verdicts.Wording = verdicts.decision,
+    size: int = 24,
 ) -> None:
     """Cards for some of a result's records, each with a link to that face on the Inside page."""
     if not len(which):
@@ -128,7 +129,7 @@ def verdict_pages(
     # The classifier's tab is the one that shows why a face got its name.
     view = {"inside.stage": "4. Classifier", state.PINS: state.choices(state.PINS)}
     inside = f"inside?{urlencode({**links.to_query(result.experiment), **view}, doseq=True)}"
-    paged(which, key, 24, lambda some: verdicts.verdict_cards(result, some, wording, inside))
+    paged(which, key, size, lambda some: verdicts.verdict_cards(result, some, wording, inside))
     st.html(cards.FOLLOW_LINKS, unsafe_allow_javascript=True)
 
 

@@ -94,4 +94,5 @@ def _faces(result: Result, accepted: np.ndarray, thresholds: np.ndarray) -> None
     chosen = pick("Faces to show", labels, "experiment.rejected", "The most alike come first.")
     order = np.argsort(-result.records["likeness"], kind="stable")
     which = order[groups[chosen][1][order]]
-    display.verdict_pages(result, which, chosen, wording=against(thresholds))
+    # One short page: these cards are drawn again at each move of the slider.
+    display.verdict_pages(result, which, chosen, wording=against(thresholds), size=6)

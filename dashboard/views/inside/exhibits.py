@@ -20,7 +20,8 @@ def _anchor(exhibit: Exhibit) -> str:
 
 def contents(exhibits: list[Exhibit]) -> None:
     if len(exhibits) > 3:
-        st.caption(" · ".join(f"[{exhibit.title}](#{_anchor(exhibit)})" for exhibit in exhibits))
+        links = (f"[{exhibit.title}](#{_anchor(exhibit)})" for exhibit in exhibits)
+        st.markdown(f":small[{' · '.join(links)}]")
 
 
 def _pictures(pictures: Pictures) -> None:
