@@ -13,6 +13,7 @@ from typing import NamedTuple
 from playwright.sync_api import expect
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+QUIET += ["--disable-gpu", "--force-prefers-reduced-motion"]  # drawing takes less of the processor
 IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 STATE = tempfile.TemporaryDirectory()  # for the owner's secret
 
@@ -141,7 +142,9 @@ class App:
         return self.settle()
 
     def run_if_asked(self):
-        return self.click("Run") if self.button("Run").count() else self
+        """The page's own work, and not the tuning that a sweep offers besides."""
+        asking = self.page.locator('[class*="st-key-run-"]:not(.st-key-run-tuning)')
+        return self.click("Run") if asking.get_by_text("Run", exact=True).count() else self
 
     def tab(self, label):
         self.page.get_by_role("tab", name=label).click()

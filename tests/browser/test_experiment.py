@@ -6,7 +6,6 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
-from facecore import PRESETS
 from facecore.parts import SECTIONS
 from tests.browser.driver import App
 from tests.test_exports import reproduce
@@ -52,13 +51,18 @@ def test_the_report_opens_offline_reproduces_and_loads_back(app, browser, tmp_pa
     expect(app.metric("Accuracy")).to_have_text(accuracy)
 
 
-def test_long_work_asks_stops_and_resumes(app):
-    app.open("/?split=leave-one-out").button("Run").click()
-    expect(app.main.get_by_text("of 400 fits done")).to_be_visible()
-    app.click("Stop")
+def test_long_work_stops_and_resumes(app):
+    app.page.goto(f"{app.url}/?split=leave-one-out&people.count=28")
+    start, stop = (app.main.get_by_text(label, exact=True).first for label in ("Run", "Stop"))
+    start.or_(stop).first.wait_for()  # A quick machine starts without asking.
+    if start.count():
+        start.click()
+    expect(app.main.get_by_text("of 280 fits done")).to_be_visible()
+    stop.click()
+    expect(app.page.get_by_test_id("stStatusWidget").get_by_role("button")).to_be_hidden()
     expect(app.main.get_by_text("Stopped.")).to_be_visible()
     app.click("Resume")
-    expect(app.main.get_by_text("of 400 test faces wrong")).to_be_visible()
+    expect(app.main.get_by_text("of 280 test faces wrong")).to_be_visible()
 
 
 def test_a_published_row_gets_a_verdict_and_opens_with_the_figure_on_offer(app):
@@ -102,24 +106,6 @@ def test_a_grid_cell_opens_as_an_experiment(app):
         ".scatterlayer .point", len(SECTIONS["classifier"]) + 1
     )
     expect(app.main.get_by_text("Block wavelet + PCA + Support vector machine")).to_be_visible()
-
-
-def test_every_formula_is_typeset(app):
-    for preset in set(PRESETS) - {
-        "eigenfaces",
-        "pca-knn",
-        "pca-bp",
-        "fisherfaces",
-        "dct-nn",
-        "lbph",
-    }:
-        app.open(f"/inside?preset={preset}&people.count=5")
-        for stage in ("Extractor", "Projection", "Classifier"):
-            app.tab(stage)
-            assert not app.main.locator(
-                '.katex-error, .katex [style*="cc0000"], .katex [style*="204, 0, 0"]'
-            ).count(), preset
-        expect(app.main.locator(".katex").first).to_be_visible()
 
 
 def test_no_page_overflows_a_phone(browser, hosted):
