@@ -12,7 +12,7 @@ from dashboard.runtime.edits import bound
 from dashboard.text import plain
 from dashboard.widgets import stages
 from dashboard.widgets.controls import control, select
-from dashboard.widgets.split import split_controls, suited
+from dashboard.widgets.split import most_to_train, split_controls, suited
 from facecore import PRESETS, Experiment, FaceSet
 from facecore.exhibits import Pictures
 from facecore.experiment import SECTIONS, SEED, STAGES, TITLES
@@ -125,7 +125,7 @@ def cap(what: str | None, faces: FaceSet | None) -> int | None:
         return None
     return {
         "people": len(faces.people),
-        "each": int(faces.number.max()) - 1 or 1,
+        "each": most_to_train(faces),
         "images": len(faces),
     }[what]
 

@@ -23,7 +23,7 @@ def split_controls(experiment: Experiment, faces: FaceSet) -> None:
     else:
         for setting in settings:
             if setting.applies:
-                most = _most_to_train(faces) if setting.param.cap == "each" else None
+                most = most_to_train(faces) if setting.param.cap == "each" else None
                 control(setting, partial(state.change, setting.path), most)
     if copies.value or not faces.distinct.all():
         control(copies, partial(state.change, copies.path))
@@ -60,7 +60,8 @@ def _values(setting: Setting, offered: list[str], if_empty: str) -> None:
     st.multiselect(label, options, chosen, help=about, placeholder=if_empty, **arguments)
 
 
-def _most_to_train(faces: FaceSet) -> int:
+def most_to_train(faces: FaceSet) -> int:
+    """The most training images per person that still leave someone a face to test."""
     return max(1, int(np.bincount(faces.person).max()) - 1)
 
 
@@ -72,6 +73,6 @@ def suited(experiment: Experiment, faces: FaceSet) -> Experiment:
         return experiment
     train = experiment.split.build().train
     wanted = st.session_state.pop("lowered", {}).get(train, train)
-    possible = wanted if wanted <= _most_to_train(faces) else (_most_to_train(faces) + 1) // 2
+    possible = wanted if wanted <= most_to_train(faces) else (most_to_train(faces) + 1) // 2
     st.session_state.lowered = {possible: wanted}
     return experiment.changed({"split.train": possible})
