@@ -4,7 +4,7 @@ Streamlit ends a run when the visitor touches anything, Stop included. Finished 
 runner's cache and finished experiments in the session, so the next run carries on from there.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import partial
 from time import monotonic
 from typing import Any
@@ -14,13 +14,12 @@ import streamlit as st
 from dashboard.runtime import compute, queues
 from dashboard.runtime.visitor import visitor
 from dashboard.text import counted, duration, plain
+from dashboard.widgets.unfinished import Named, Outcomes, failures
 from facecore import Experiment, InputError, Result
 from facecore.evaluation.job import Job
 from facecore.resources import allowing
 
 ASK = 6.0  # estimated seconds
-
-Outcomes = dict[Experiment, Result | str]
 
 
 def run_all(
@@ -153,13 +152,6 @@ def finished(named: dict[str, Experiment], outcomes: Outcomes) -> dict[str, Resu
     return {name: r for name, e in named.items() if isinstance(r := outcomes.get(e), Result)}
 
 
-def report_failures(named: Mapping[str, Experiment | str], outcomes: Outcomes) -> None:
-    """One warning for each cause, naming what it struck. Text in `named` is a cause already."""
-    causes: dict[str, list[str]] = {}
-    for name, cell in named.items():
-        if isinstance(cause := cell if isinstance(cell, str) else outcomes.get(cell), str):
-            causes.setdefault(cause, []).append(name)
-    for cause, names in list(causes.items())[:4]:
-        more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-        text = f"No result for {'; '.join(names[:3])}{more}. {cause}"
-        st.warning(plain(text), icon=":material/tune:")
+def report_failures(named: Named, outcomes: Outcomes) -> None:
+    for sentence in failures(named, outcomes)[:4]:
+        st.warning(plain(sentence), icon=":material/tune:")

@@ -2,24 +2,30 @@
 
 from collections.abc import Mapping
 
-from dashboard.widgets.jobs import Outcomes
-from facecore import Experiment
+from facecore import Experiment, Result
+
+Named = Mapping[str, Experiment | str]
+"""Experiments by name. Text in an experiment's place says why it could not be set up."""
+Outcomes = dict[Experiment, Result | str]
 
 
-def left_out(named: Mapping[str, Experiment | str], outcomes: Outcomes) -> list[str]:
-    """A sentence on those never run, and one for each cause of failure. Text is a cause already."""
-    causes: dict[str | None, list[str]] = {}
+def failures(named: Named, outcomes: Outcomes) -> list[str]:
+    """A sentence for each cause of failure, naming what it struck."""
+    causes: dict[str, list[str]] = {}
     for name, cell in named.items():
         outcome = cell if isinstance(cell, str) else outcomes.get(cell)
-        if outcome is None or isinstance(outcome, str):
+        if isinstance(outcome, str):
             causes.setdefault(outcome, []).append(name)
-    sentences = []
-    if waiting := causes.pop(None, []):
-        sentences.append(
-            f"Stopped early: {len(waiting):,} of the {len(named):,} experiments were not run "
-            f"({_some(waiting)})."
-        )
-    return sentences + [f"No result for {_some(names)}. {cause}" for cause, names in causes.items()]
+    return [f"No result for {_some(names)}. {cause}" for cause, names in causes.items()]
+
+
+def left_out(named: Named, outcomes: Outcomes) -> list[str]:
+    """A sentence on those never run, if there are any, and then the failures."""
+    waiting = [name for name, e in named.items() if isinstance(e, Experiment) and e not in outcomes]
+    if not waiting:
+        return failures(named, outcomes)
+    stopped = f"Stopped early: {len(waiting):,} of the {len(named):,} experiments were not run"
+    return [f"{stopped} ({_some(waiting)}).", *failures(named, outcomes)]
 
 
 def _some(names: list[str]) -> str:
