@@ -21,6 +21,7 @@ REPORT_FILE = re.compile(
     r"report\.html|predictions\.csv|experiment(-\d+)?\.json|loading\.json|reproduce\.py|plugin-\d+-.*"
 )
 CHECKSUMS = ".facelab-checksums"
+SPLITS_DONE = "{done:,} of {total:,} splits done"
 UNPAIRED = "<p>These experiments were not tested on the same faces, so they cannot be paired.</p>"
 
 
@@ -31,7 +32,8 @@ def run_files(
     experiments = {file: _opened(file, faces) for file in files}
     inputs = [*files, *LOADED]
     _earlier_report(out, inputs)  # to refuse before the work, as well as after it
-    results = run_all(list(experiments.values()), faces or load_faces("orl"), _progress, jobs)
+    progress = _count_up if sys.stderr.isatty() else EachTenth(SPLITS_DONE)
+    results = run_all(list(experiments.values()), faces or load_faces("orl"), progress, jobs)
     for file, result in zip(experiments, results):
         print(f"{file}: {result}")
         for note in result.notes:
@@ -77,13 +79,22 @@ def _checksum(file: Path) -> str:
     return hashlib.sha256(os.fsencode(file.name) + file.read_bytes()).hexdigest()
 
 
-def _progress(done: int, total: int) -> None:
-    """One line that counts up in a terminal; in a log, a line for each tenth."""
-    text = f"{done:,} of {total:,} splits done"
-    if sys.stderr.isatty():
-        print(f"\r{text}", end="\n" if done == total else "", file=sys.stderr, flush=True)
-    elif 10 * done // total > 10 * (done - 1) // total:
-        print(text, file=sys.stderr, flush=True)
+class EachTenth:
+    """Progress that suits a log: a line of `text`, with {done} and {total}, for each tenth."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.tenths = text, 0
+
+    def __call__(self, done: int, total: int) -> None:
+        before, self.tenths = self.tenths, 10 * done // total
+        if self.tenths != before:
+            print(self.text.format(done=done, total=total), file=sys.stderr, flush=True)
+
+
+def _count_up(done: int, total: int) -> None:
+    """Progress that suits a terminal: one line, written over."""
+    text = SPLITS_DONE.format(done=done, total=total)
+    print(f"\r{text}", end="\n" if done == total else "", file=sys.stderr, flush=True)
 
 
 def _bundle(results: Mapping[Path, Result], loading: Mapping[str, Any]) -> bytes:

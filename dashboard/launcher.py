@@ -16,7 +16,7 @@ import streamlit as st
 from platformdirs import user_data_path, user_state_path
 from streamlit import net_util
 
-from dashboard.batch import run_files
+from dashboard.batch import EachTenth, run_files
 from dashboard.runtime import queues, server
 from dashboard.runtime.owner import Owner
 from facecore import FaceSet, InputError, Question, load_faces, load_plugin
@@ -74,8 +74,9 @@ def _load(args: argparse.Namespace) -> FaceSet:
     given = {name: getattr(args, name) for name in ANSWERS}
     server.launch.loading = {name: value for name, value in given.items() if value is not None}
     print(f"Opening {args.data}", file=sys.stderr)
+    progress = EachTenth("Reading {done:,} of {total:,}")
     try:
-        faces = load_faces(args.data, progress=_Progress(), **server.launch.loading)
+        faces = load_faces(args.data, progress=progress, **server.launch.loading)
     except Question as question:
         flags = [_flag(question.parameter, option) for option in question.options[:25]]
         sys.exit("\n  ".join([f"facelab: {question} Answer with one of:", *flags]))
@@ -89,17 +90,6 @@ def _flag(parameter: str, answer: object) -> str:
         return f"--{name}" if answer else f"--no-{name}"
     words = answer if isinstance(answer, tuple) else [answer]
     return shlex.join([f"--{name}", *map(str, words)])
-
-
-class _Progress:
-    """Prints a line for each tenth of the images, which suits a log as well as a terminal."""
-
-    tenths = 0
-
-    def __call__(self, done: int, total: int) -> None:
-        before, self.tenths = self.tenths, 10 * done // total
-        if self.tenths != before:
-            print(f"Reading {done:,} of {total:,}", file=sys.stderr)
 
 
 def _keep_gallery(args: argparse.Namespace) -> None:
