@@ -86,9 +86,8 @@ def _shuffled(faces: FaceSet, pool: np.ndarray, rng: np.random.Generator) -> np.
 
 
 def _after(faces: FaceSet, ordered: np.ndarray, count: int) -> list[np.ndarray]:
-    """All but each person's first `count`, of indices that are sorted by person."""
-    person = faces.person[ordered]
-    return [ordered[np.arange(len(person)) - np.searchsorted(person, person) >= count]]
+    """All but each person's first `count`."""
+    return [ordered[faces.places(ordered) >= count]]
 
 
 def _with_others(faces: FaceSet, pool: np.ndarray) -> np.ndarray:

@@ -105,7 +105,15 @@ class FaceSet:
     @cached_property
     def number(self) -> np.ndarray:
         """(n,) each face's place among its person's images, from 1."""
-        return pd.Series(self.person).groupby(self.person).cumcount().to_numpy() + 1
+        return self.places(np.arange(len(self))) + 1
+
+    def places(self, indices: np.ndarray) -> np.ndarray:
+        """For each of some faces, how many of its person's come before it among them."""
+        person = self.person[indices]
+        order = np.argsort(person, kind="stable")
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order)) - np.searchsorted(person[order], person[order])
+        return places
 
     @cached_property
     def original(self) -> np.ndarray:

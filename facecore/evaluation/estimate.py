@@ -93,9 +93,8 @@ def _counts(train: int) -> Iterator[int]:
 def _sample(model: Recogniser, faces: FaceSet, fold: Fold, count: int) -> Sample:
     """It takes the first people's faces, and never more than half of them from one person."""
     train = fold.train[np.argsort(faces.person[fold.train], kind="stable")]
-    person = faces.person[train]
-    crowding = np.arange(len(train)) - np.searchsorted(person, person) >= count // 2
-    train = train[np.argsort(crowding, kind="stable")[:count]]
+    is_surplus = faces.places(train) >= count // 2
+    train = train[np.argsort(is_surplus, kind="stable")[:count]]
     seconds, entering = [], []
 
     def run(stage: Stage, faces: Faces) -> Faces:
