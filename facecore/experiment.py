@@ -123,11 +123,14 @@ class Recipe(Frozen):
         first = self.changed({path: tuned.tuning.values[0]})
         return first.model_copy(update={"tuning": tuned.tuning})
 
+    def candidate(self, value: str) -> Self:
+        """This without tuning, and with one of the values that tuning may choose."""
+        return self.model_copy(update={"tuning": Tuning()}).changed({self.tuning.path: value})
+
     @property
     def candidates(self) -> dict[str, Self]:
-        """For each value that tuning may choose, this with that value. Empty without tuning."""
-        plain = self.model_copy(update={"tuning": Tuning()})
-        return {value: plain.changed({self.tuning.path: value}) for value in self.tuning.values}
+        """Every candidate, by its value. Empty without tuning."""
+        return {value: self.candidate(value) for value in self.tuning.values}
 
     @property
     def tuning_choices(self) -> str:

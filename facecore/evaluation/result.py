@@ -174,7 +174,9 @@ class Result:
 
     def experiment_in(self, split: int) -> Experiment:
         """What a split tested: the experiment, with any value that tuning chose there."""
-        return self.experiment.candidates.get(self.trials[split].chosen, self.experiment)
+        if not self.experiment.tuning.path:
+            return self.experiment
+        return self.experiment.candidate(self.trials[split].chosen)
 
     @property
     def chosen(self) -> list[Any]:

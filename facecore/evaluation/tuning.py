@@ -47,7 +47,7 @@ def tuned_trial(
                 right[value] += int(found.records["correct"].sum())
                 seconds += sum(found.timings)
     best = max(right, key=right.__getitem__)
-    tested = trial(experiment.candidates[best], fold)
+    tested = trial(experiment.candidate(best), fold)
     timings = tested.timings._replace(train=tested.timings.train + seconds)
     notes = list(tested.notes)
     if len(right) < len(candidates):
