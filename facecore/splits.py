@@ -45,6 +45,7 @@ class Split(Part):
     section = "split"
     tests_training_images: ClassVar[bool] = False
     pooled: ClassVar[bool] = False  # whether its folds are too small to score one by one
+    by_attribute: ClassVar[bool] = False  # whether its settings name an attribute and its values
 
     keep_copies: bool = param(
         False,
@@ -68,6 +69,10 @@ class Split(Part):
 
     def in_words(self, faces: FaceSet) -> str:
         return self.label
+
+    def attribute_in(self, faces: FaceSet) -> str:
+        """The attribute to look at first: by default, the one with the fewest values."""
+        return min(faces.attributes, key=faces.attributes.nunique().get, default="")
 
     def held_out(
         self, faces: FaceSet, pool: np.ndarray, rng: np.random.Generator
@@ -194,15 +199,14 @@ class ByAttribute(Split, kind="attribute", label="By an attribute"):
     A random split hides how a method fares under conditions that it never saw.
     """
 
+    by_attribute = True
+
     attribute: str = param("", "Attribute", "One of the things that the set's files say of a face.")
     train_values: Texts = param((), "Train on", "The values that train. If none, the first.")
     test_values: Texts = param((), "Test on", "The values that test. If none, all the others.")
 
     def attribute_in(self, faces: FaceSet) -> str:
-        """Unless one is named, the attribute with the fewest values."""
-        return self.attribute or min(
-            faces.attributes, key=faces.attributes.nunique().get, default=""
-        )
+        return self.attribute or super().attribute_in(faces)
 
     def sides(self, faces: FaceSet) -> tuple[list[str], list[str]]:
         """The values that train, and those that test."""

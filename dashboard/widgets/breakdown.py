@@ -12,7 +12,6 @@ from dashboard.widgets import display
 from dashboard.widgets.controls import pick
 from facecore import Result
 from facecore.evaluation.breakdown import by_attribute
-from facecore.splits import ByAttribute
 
 MOST_BARS = 60
 
@@ -37,8 +36,7 @@ def _panel(results: Mapping[str, Result]) -> None:
 
 
 def _chosen(result: Result) -> str:
-    split = result.experiment.split.build()
-    usual = (split if isinstance(split, ByAttribute) else ByAttribute()).attribute_in(result.faces)
+    usual = result.experiment.split.build().attribute_in(result.faces)
     names = {name: name for name in result.faces.attributes}
     about = "What the set's files say of each face."
     with st.container(width=320):

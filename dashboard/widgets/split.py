@@ -10,7 +10,7 @@ from dashboard.runtime.edits import bound
 from dashboard.widgets.controls import control, select
 from facecore import Experiment, FaceSet
 from facecore.experiment import SECTIONS, Setting
-from facecore.splits import ByAttribute, FirstN
+from facecore.splits import FirstN
 
 
 def split_controls(experiment: Experiment, faces: FaceSet) -> None:
@@ -18,7 +18,7 @@ def split_controls(experiment: Experiment, faces: FaceSet) -> None:
     options = {p.kind: p.label for p in SECTIONS["split"] if p is current or p().suits(faces)}
     select("Split", options, kind.value, partial(state.change, "split"), "split", kind.param.help)
     copies, *settings = experiment.settings("split")
-    if issubclass(current, ByAttribute):
+    if experiment.split.build().by_attribute:
         _by_attribute(experiment, faces)
     else:
         for setting in settings:
@@ -34,7 +34,7 @@ def _by_attribute(experiment: Experiment, faces: FaceSet) -> None:
         fresh = {"split.attribute": name, "split.train_values": (), "split.test_values": ()}
         state.set_experiment(state.experiment().changed(fresh))
 
-    split, declared = experiment.split.build(), ByAttribute.params["attribute"]
+    split, declared = experiment.split.build(), experiment.setting("split.attribute").param
     name, names = split.attribute_in(faces), {name: name for name in faces.attributes}
     select(declared.label, names, name, choose, "split.attribute", declared.help)
     if name in names:
@@ -69,10 +69,11 @@ def suited(experiment: Experiment, faces: FaceSet) -> Experiment:
     """With a split that the set allows. A training count lowered for it comes back afterwards."""
     if not experiment.split.build().suits(faces):
         experiment = experiment.changed({"split": FirstN.kind})
-    if not issubclass(experiment.split.part, FirstN):
+    setting = next((s for s in experiment.settings("split") if s.param.cap == "each"), None)
+    if setting is None:
         return experiment
-    train = experiment.split.build().train
+    train = setting.value
     wanted = st.session_state.pop("lowered", {}).get(train, train)
     possible = wanted if wanted <= most_to_train(faces) else (most_to_train(faces) + 1) // 2
     st.session_state.lowered = {possible: wanted}
-    return experiment.changed({"split.train": possible})
+    return experiment.changed({setting.path: possible})
