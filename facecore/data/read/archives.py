@@ -53,7 +53,8 @@ def from_archives(archives: Mapping[str, Path | bytes], options: Options) -> Fil
     raw = {m: m.encode(errors="surrogateescape") for _, m, _ in members if _is_escaped(m)}
     page = code_page(b"\n".join(raw.values()), "name_encoding", "cp437", options)
     names = {member: name.decode(page, "replace") for member, name in raw.items()}
-    return without_litter({tidy(folder + names.get(m, m)): read for folder, m, read in members})
+    files = {tidy(folder + names.get(member, member)): read for folder, member, read in members}
+    return without_litter(files)
 
 
 def _is_escaped(name: str) -> bool:

@@ -67,8 +67,10 @@ def read_file(path: str | os.PathLike, limit: int) -> bytes:
 def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[tuple[str, str]]:
     """Each file's relative name and path. Links are followed, but not round in circles."""
     real = os.path.realpath(folder) if Path(folder).is_symlink() or not above else folder
+    if real in above:
+        return
     with refusing(f"The folder {prefix or './'} cannot be read."):
-        for entry in [] if real in above else list(os.scandir(real)):
+        for entry in list(os.scandir(real)):
             if entry.is_file():
                 yield prefix + entry.name, entry.path
             elif entry.is_dir() and not entry.name.startswith("."):

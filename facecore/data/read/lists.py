@@ -23,7 +23,15 @@ from facecore.data.read.files import (
 )
 from facecore.data.read.names import describes_shots
 from facecore.data.read.options import Options
-from facecore.data.read.table import LABELLED, USUAL, Column, heading_claim, one_spelling, side
+from facecore.data.read.table import (
+    LABELLED,
+    USUAL,
+    Column,
+    heading_claim,
+    mostly,
+    one_spelling,
+    side,
+)
 from facecore.errors import InputError
 
 LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".ext", ".lst", ".list")
@@ -109,10 +117,15 @@ def _read_list(
             columns[heading] = [(file, value) for file, value in zip(files, values) if file]
     if side(Path(name).stem):
         columns[LIST_NAME] = [(file, Path(name).stem) for file in files if file]
-    has_endings = bool(IMAGE_SUFFIX.search(rows[0][paths]))  # If so, a row without is a total.
-    lost = [tidy(row[paths]).split("/")[-2:] for file, row in zip(files, rows) if not file]
-    lost = [path for path in lost if IMAGE_SUFFIX.search(path[-1]) or not has_endings]
-    return columns, [Skipped("/".join(path), NO_MATCH) for path in lost]
+    return columns, _unmatched([row[paths] for row in rows], find)
+
+
+def _unmatched(cells: list[str], find: Finder) -> list[Skipped]:
+    has_endings = bool(IMAGE_SUFFIX.search(cells[0]))  # If so, a row without is a total.
+    lost = ["/".join(tidy(cell).split("/")[-2:]) for cell in cells if not find(cell)]
+    return [
+        Skipped(path, NO_MATCH) for path in lost if IMAGE_SUFFIX.search(path) or not has_endings
+    ]
 
 
 def _names_files(data: bytes, find: Finder) -> bool:
@@ -128,16 +141,17 @@ def _listing(text: str, find: Finder) -> tuple[list[str], Cells, int]:
     named = [i for i, row in enumerate(rows) if find(row[paths]) or IMAGE_SUFFIX.search(row[paths])]
     if not named or 2 * len(named) < len(rows):
         return [], [], paths
-    return rows[named[0] - 1] if named[0] else [], rows[named[0] :], paths
+    first = named[0]
+    header = rows[first - 1] if first else []
+    return header, rows[first:], paths
 
 
 def _holds_pairs(rows: Cells, find: Finder) -> bool:
     """Whether most rows name a second image, as lists for verification do."""
-    sample = rows[:20]
-    images = [
-        {find(cell) for cell in row if "/" in cell or IMAGE_SUFFIX.search(cell)} for row in sample
-    ]
-    return 2 * sum(len(files - {None}) > 1 for files in images) > len(sample)
+    paths = (
+        [cell for cell in row if "/" in cell or IMAGE_SUFFIX.search(cell)] for row in rows[:20]
+    )
+    return mostly(len(set(map(find, cells)) - {None}) > 1 for cells in paths)
 
 
 def _cell(row: list[str], column: int) -> str:
@@ -168,10 +182,10 @@ def finder(files: Iterable[str]) -> Finder:
         for start in range(len(path)):
             matches = endings.get(path[start:], [])
             # With the start of the cell cut off, what is left must be the file's whole path.
-            if len(matches) == 1 and (
-                not start or len(path) - start >= len(paths[matches[0]]) - root
-            ):
-                return matches[0]
+            if len(matches) == 1:
+                is_whole = len(path) - start >= len(paths[matches[0]]) - root
+                if not start or is_whole:
+                    return matches[0]
         return None
 
     return find

@@ -147,18 +147,25 @@ def _read(name: str, table: Table, options: Options) -> FaceSet:
     skipped += table.skipped + _strays(table, person)
     if not kept:
         raise InputError(f"No faces could be read from {name}. {': '.join(skipped[0])}")
-    is_test = None if split is None or split.is_test is None else split.is_test[kept]
     return FaceSet(
         name,
         images,
         np.array(person.at(kept)),
         np.array([table.files[row] for row in kept]),
         tuple(sorted(skipped, key=lambda entry: natural(entry.file))),
-        is_test if is_test is not None and np.ptp(is_test.astype(int)) else None,
+        _is_test(split, kept),
         framing.crop,
         pd.DataFrame({c.name: c.at(kept) for c in attributes(table, person, split)}),
         options.choices | {"crop": Choice(framing.crop, (True, False))},
     )
+
+
+def _is_test(split: Column | None, kept: list[int]) -> np.ndarray | None:
+    """None unless the split has faces left on both sides."""
+    if split is None or split.is_test is None:
+        return None
+    is_test = split.is_test[kept]
+    return is_test if is_test.any() and not is_test.all() else None
 
 
 def _gather(
@@ -201,7 +208,8 @@ def _crop_question(framing: Framing, found: list[np.ndarray], faceless: list[int
 
 def _strays(table: Table, person: Column) -> list[Skipped]:
     reason = "Its name and place do not say who it shows, as the other files' do."
-    reason = "The list gives it no person." if person.listed else reason
+    if person.listed:
+        reason = "The list gives it no person."
     return [Skipped(file, reason) for file, label in zip(table.files, person.values) if not label]
 
 

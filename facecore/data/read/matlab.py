@@ -74,9 +74,8 @@ def _array(body: memoryview) -> tuple[str, Parts]:
     if not body or body[8] not in (CELL, STRUCT, CHAR, *NUMERIC):
         return "", {}
     (_, flags), (_, dimensions), (_, name), *parts = _elements(body)
-    return str(name, "latin-1"), _contents(
-        flags[0], np.frombuffer(dimensions, "<i4").tolist(), parts
-    )
+    shape = np.frombuffer(dimensions, "<i4").tolist()
+    return str(name, "latin-1"), _contents(flags[0], shape, parts)
 
 
 def _contents(kind: int, shape: list[int], parts: list[tuple[int, memoryview]]) -> Parts:
@@ -139,16 +138,13 @@ def _octave_array(blocks: Iterator[str], block: str) -> tuple[str, Parts]:
     if kind.endswith("string"):
         return name, _lines(text.split("\n")[: int(facts.get("elements", 1))])
     if kind == "cell":
-        return name, _cells(
-            [_octave_array(blocks, next(blocks))[1] for _ in range(prod(shape))], shape
-        )
+        cells = [_octave_array(blocks, next(blocks))[1] for _ in range(prod(shape))]
+        return name, _cells(cells, shape)
     if kind.endswith("struct"):
-        return name, _struct(
-            dict(_octave_array(blocks, next(blocks)) for _ in range(int(facts["length"])))
-        )
+        fields = dict(_octave_array(blocks, next(blocks)) for _ in range(int(facts["length"])))
+        return name, _struct(fields)
     if not re.fullmatch(r"(u?int\d+ |float |bool )?(matrix|scalar)", kind) or 0 in shape:
         return name, {}
-    values = np.loadtxt(
-        [text.replace("\n", " ").replace("NA", "nan")], "u1" if kind.startswith("uint8") else "f8"
-    )
+    line = text.replace("\n", " ").replace("NA", "nan")
+    values = np.loadtxt([line], "u1" if kind.startswith("uint8") else "f8")
     return name, {"": values.reshape(shape, order="F" if "ndims" in facts else "C")}

@@ -64,9 +64,8 @@ def _layouts(array: np.ndarray) -> tuple[np.ndarray, list[tuple[int, ...]]]:
         return array, []
     fullest = max(leaves, key=lambda leaf: (leaf.ndim, leaf.size))
     in_cells = array.dtype == object
-    return fullest, [
-        axes for axes in image_axes(fullest.shape) if in_cells or len(axes) < array.ndim
-    ]
+    layouts = [axes for axes in image_axes(fullest.shape) if in_cells or len(axes) < array.ndim]
+    return fullest, layouts
 
 
 def _pixel_variables(variables: Variables, by_column: bool, options: Options) -> list[str]:
@@ -90,9 +89,11 @@ def _pixel_variables(variables: Variables, by_column: bool, options: Options) ->
         except InputError:
             return Example({})
 
-    names = list(dict.fromkeys(likely + names)) + ([ALL] if likely[1:] else [])
+    names, clear = list(dict.fromkeys(likely + names)), likely[0] if len(likely) == 1 else None
+    if clear is None:
+        names.append(ALL)
     question = "Several variables could hold the faces. Which does?"
-    chosen = options.choose("variable", names, None if likely[1:] else likely[0], question, example)
+    chosen = options.choose("variable", names, clear, question, example)
     return likely if chosen == ALL else [chosen]
 
 
@@ -117,13 +118,12 @@ def _images(
         places += [place + index[::step] for index in np.ndindex(*outer)]
         stack = leaf.transpose(*others[::step], *axes)
         stacks.append(stack.reshape(-1, *stack.shape[len(others) :]))
-    if len({stack.shape[1:] for stack in stacks}) > 1 and len(axes) > 1:
-        return places, [image.squeeze() for stack in stacks for image in stack]
-    if len({stack.shape[1:] for stack in stacks}) > 1:
+    if len({stack.shape[1:] for stack in stacks}) == 1:
+        pixels = np.concatenate(stacks) if len(stacks) > 1 else stacks[0]  # Spares a large copy.
+        return places, list(as_images(pixels, by_column, options))
+    if len(axes) == 1:
         raise InputError(f"The flattened images in {name} are not all of one length.")
-    return places, list(
-        as_images(np.concatenate(stacks) if stacks[1:] else stacks[0], by_column, options)
-    )
+    return places, [image.squeeze() for stack in stacks for image in stack]
 
 
 def _is_labels(array: np.ndarray) -> bool:
@@ -139,27 +139,36 @@ def _label_counts(variables: Variables) -> set[int]:
 def _columns(others: Variables, name: str, places: list[Place], options: Options) -> list[Column]:
     depth = min(map(len, places))
     indices = np.array([place[:depth] for place in places]).reshape(len(places), depth)
-    columns = [column for key in others for column in _spread(key, others[key], places, indices)]
+    columns = [column for key in others if (column := _column_of(key, others[key], indices))]
     if depth > 1:
         columns += [
             Column(f"index {i + 1}", list(map(str, indices[:, i] + 1))) for i in range(depth)
         ]
-    labels = [
-        c for c in columns if c.listed and _is_labels(others[c.name]) and c.count < len(places)
-    ]
-    labels = [c for c in labels if _side(c.name) == _side(name)] or labels
-    labels = [c for c in labels if c.name.rpartition(": ")[0] == name.rpartition(": ")[0]] or labels
+    labels = _label_columns(columns, others, name)
     for column in labels:
         usual = USUAL if others[column.name].size == len(places) else 0
         column.claim = heading_claim(re.split(r"[.:] ?", column.name)[-1]) or usual
-    for key, array in {} if columns or options.answers["images_per_person"] else others.items():
-        is_near = array.ndim == 1 and len(places) / 2 < len(array) < 2 * len(places)
-        if is_near and _is_labels(array) and len(np.unique(array)) < len(array):
-            raise InputError(f"{name} has {len(places):,} images, but {key} {len(array):,} labels.")
+    if not columns and not options.answers["images_per_person"]:
+        _refuse_miscounted_labels(others, name, len(places))
     paths = [c.values for c in columns if c.listed and all(map(IMAGE_SUFFIX.search, c.values))]
     if paths and not labels:
         columns += path_columns(list(map(tidy, paths[0])), with_fields=True)
     return columns
+
+
+def _label_columns(columns: list[Column], others: Variables, name: str) -> list[Column]:
+    """Those that could label the images in `name`; if there are any, those of its side and file."""
+    listed = [column for column in columns if column.listed]
+    labels = [c for c in listed if _is_labels(others[c.name]) and c.count < len(c.values)]
+    labels = [c for c in labels if _side(c.name) == _side(name)] or labels
+    return [c for c in labels if c.name.rpartition(": ")[0] == name.rpartition(": ")[0]] or labels
+
+
+def _refuse_miscounted_labels(others: Variables, name: str, images: int) -> None:
+    for key, array in others.items():
+        is_near = array.ndim == 1 and images / 2 < len(array) < 2 * images
+        if is_near and _is_labels(array) and len(np.unique(array)) < len(array):
+            raise InputError(f"{name} has {images:,} images, but {key} {len(array):,} labels.")
 
 
 def _side(name: str) -> str:
@@ -179,24 +188,23 @@ def _belongs(key: str, name: str, chosen: list[str]) -> bool:
     return shared[name] == max(shared.values())
 
 
-def _spread(
-    key: str, array: np.ndarray, places: list[Place], indices: np.ndarray
-) -> Iterator[Column]:
+def _column_of(key: str, array: np.ndarray, indices: np.ndarray) -> Column | None:
     """What a variable says of each image: directly, along an axis, or by counting runs."""
     sizes = tuple(indices.max(axis=0) + 1)
     if array.dtype == object:
-        return
-    if array.shape == (len(places),):
-        yield Column(key, list(map(as_text, array.tolist())), listed=True)
+        return None
+    if array.shape == (len(indices),):
+        values = array
     elif array.shape == sizes[: array.ndim]:
         values = array[tuple(indices.T[: array.ndim])]
-        yield Column(key, list(map(as_text, values.tolist())), listed=True)
     elif array.ndim == 1 and sizes.count(len(array)) == 1:
         values = array[indices[:, sizes.index(len(array))]]
-        yield Column(key, list(map(as_text, values.tolist())), listed=True)
-    elif _are_counts(array) and array.sum(dtype=float) == len(places):
+    elif _are_counts(array) and array.sum(dtype=float) == len(indices):
         people = np.repeat(np.arange(len(array)) + 1, array.astype(int))
-        yield Column(key, list(map(str, people)), USUAL)
+        return Column(key, list(map(str, people)), USUAL)
+    else:
+        return None
+    return Column(key, list(map(as_text, values.tolist())), listed=True)
 
 
 def _are_counts(array: np.ndarray) -> bool:

@@ -8,7 +8,7 @@ from itertools import combinations, zip_longest
 from string import punctuation
 
 from facecore.data.read.files import IMAGE_SUFFIX, NUMBER, natural, shared_depth
-from facecore.data.read.table import USUAL, Column, one_spelling, side
+from facecore.data.read.table import USUAL, Column, mostly, one_spelling, side
 
 MARKS = " " + punctuation.replace("'", "")
 MARK = re.escape(MARKS)
@@ -27,14 +27,14 @@ SHOT = re.compile(
     re.I,
 )
 MOST_FIELDS = 8
-Path = tuple[str, ...]
 WHOLE_NAME = "the whole name"
+Folders = tuple[str, ...]
+"""The folders that lead to a file, from the top."""
 
 
 def describes_shots(values: Iterable[str]) -> bool:
     """Whether these are mostly words such as "left" or "day2". Such images look alike too."""
-    words = set(values) - {""}
-    return 2 * sum(bool(SHOT.fullmatch(word)) for word in words) > len(words)
+    return mostly(map(SHOT.fullmatch, set(values) - {""}))
 
 
 def path_columns(files: list[str], with_fields: bool) -> list[Column]:
@@ -43,27 +43,30 @@ def path_columns(files: list[str], with_fields: bool) -> list[Column]:
     root = shared_depth(set(paths))
     paths = [path[root:] for path in paths]
     homes, stems = _home_folders(paths), _stems(files)
-    in_folders = 2 * sum(map(bool, homes)) > len(files)
+    in_folders = mostly(homes)
     columns = _usual_names(stems, 0 if in_folders else USUAL)
     names = [home[-1] if home else "" for home in homes]
     if in_folders and len(set(names)) == len(set(homes)):  # Not ada/indoor with bob/indoor.
         columns.insert(0, Column("the folder", names, USUAL, derived=True))
     marks = {path: next(filter(side, path), "") for path in set(paths)}
     marked = Column("the train and test folders", [marks[path] for path in paths])
+    if marked.is_test is not None:
+        columns.append(marked)
     fields: dict[str, list[str]] = {}
     for depth in range(min(max(map(len, paths)), MOST_FIELDS)):
         level = ["/" + "".join(path[depth : depth + 1]) for path in paths]
         fields |= _fields(f"folder {depth + 1}", level)
     if with_fields:
         fields |= _fields("file name", ["/" + stem for stem in stems])
-    return columns + ([] if marked.is_test is None else [marked]) + _spans(fields)
+    return columns + _spans(fields)
 
 
 def numbers(files: list[str]) -> dict[int, int]:
     """The rows in order, each with its number: the file's own, if they are s1, s2 and so on."""
     series = _series(_stems(files))
     own = {row: int(parts[-2][-18:]) for row, parts in series.items()}
-    if own and len(set(own.values())) == len(own) and len(series[min(series)]) == 3:
+    has_one_number = bool(series) and len(series[min(series)]) == 3  # text, number, text
+    if has_one_number and len(set(own.values())) == len(own):
         return dict(sorted(own.items(), key=lambda item: item[1]))
     order = sorted(range(len(files)), key=lambda row: natural(files[row]))
     return {row: place for place, row in enumerate(order)}
@@ -94,9 +97,8 @@ def _aligned(names: list[list[str]]) -> list[tuple[str, ...]]:
 
     def with_gap(after: int) -> list[tuple[str, ...]]:
         cuts = [max(len(words) - after, 0) for words in names]
-        return list(
-            zip(*(w[:cut] + [""] * (most - len(w)) + w[cut:] for w, cut in zip(names, cuts)))
-        )
+        padded = (w[:cut] + [""] * (most - len(w)) + w[cut:] for w, cut in zip(names, cuts))
+        return list(zip(*padded))
 
     if all(len(words) == most for words in names):
         return list(zip(*names))
@@ -132,7 +134,7 @@ def _joined(fields: list[list[str]]) -> list[str]:
     return one_spelling([values[text] for text in texts])
 
 
-def _home_folders(paths: list[Path]) -> list[Path]:
+def _home_folders(paths: list[Folders]) -> list[Folders]:
     """The way to each file's topmost folder that holds images, by the parts that may be names."""
     parts = {part for path in set(paths) for part in path}
     no_names = set(filter(BATCH.fullmatch, parts))
@@ -146,7 +148,7 @@ def _home_folders(paths: list[Path]) -> list[Path]:
     homes = set(ways.values()) - {()}
 
     @cache
-    def home(way: Path) -> Path:
+    def home(way: Folders) -> Folders:
         return next((way[:n] for n in range(len(way) + 1) if way[:n] in homes), ())
 
     return [home(ways[path]) for path in paths]
@@ -154,16 +156,14 @@ def _home_folders(paths: list[Path]) -> list[Path]:
 
 def _usual_names(stems: list[str], claim: int) -> list[Column]:
     """The ways in which people mostly name their files. The likeliest, if any, has the claim."""
-    if 2 * len(list(filter(CAMERA.match, stems))) > len(stems):
+    if mostly(map(CAMERA.match, stems)):
         return []
     bare = {stem: COUNTER.sub("", stem, count=1) for stem in set(stems)}
     names = [bare[stem] for stem in stems]
     numbered = all(map(NUMBER_THEN_WORD.fullmatch, names))
     if not numbered and (series := _series(stems)):
         return [Column("the first number", _first_number(series, len(stems)), claim, derived=True)]
-    if not numbered and len(set(names)) == len(names) < 2 * sum(
-        map(bool, map(NUMBER.search, names))
-    ):
+    if not numbered and len(set(names)) == len(names) and mostly(map(NUMBER.search, names)):
         return []  # Serial numbers or hashes, not people.
     words = [LAST_WORD.split(name) for name in names]
     whole = Column(WHOLE_NAME, one_spelling(names), derived=True)

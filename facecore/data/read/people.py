@@ -9,7 +9,7 @@ import numpy as np
 from facecore.data.read.likeness import Evidence, Look, likeness
 from facecore.data.read.names import WHOLE_NAME, describes_shots
 from facecore.data.read.options import Options
-from facecore.data.read.table import DECLARED, Column, Table
+from facecore.data.read.table import DECLARED, USUAL, Column, Table
 from facecore.errors import Example, InputError
 
 IN_ORDER, NO_SPLIT = "the order of the images", "none"
@@ -18,7 +18,7 @@ MOST_RIVALS = 10
 
 def usual_column(table: Table) -> Column | None:
     """Where such files keep the person, if that is one place and it gives a plausible set."""
-    claim = max([1, *(column.claim for column in table.columns)])
+    claim = max([USUAL, *(column.claim for column in table.columns)])
     usual = _distinct([c for c in table.columns if c.claim == claim and c.is_test is None])
     rivals = [column for column in table.columns if column.claim and _is_plausible(column)]
     if len(usual) != 1 or any(_is_aside(usual[0], rival) for rival in rivals):
@@ -36,21 +36,22 @@ def _is_aside(column: Column, rival: Column) -> bool:
 
 def choose_people(table: Table, rows: list[int], look: Look, options: Options) -> Column:
     """`rows` are those that the pixels are judged on."""
+    conceivable = [column for column in table.columns if _is_conceivable(column)]
+    if len(table.files) == 1:
+        return _only_image(conceivable)
     columns = {column.name: column for column in reversed(table.columns) if column.count}
     rivals = _distinct([column for column in table.columns if _is_plausible(column)])
-    single = [c for c in table.columns if _is_conceivable(c)]
     answer, clear = options.answers["label_variable"], None
-    if len(table.files) == 1:
-        return _only_image(single)
-    if answer is None and options.answers["images_per_person"] is not None:
-        clear = IN_ORDER
-    elif answer is None and rivals:
-        is_framed = options.answers["crop"] is not False  # Whole photos need not look alike.
-        rivals, clear = _judge(rivals[:MOST_RIVALS], usual_column(table), rows, look, is_framed)
-    elif answer is None and not single:
-        clear = IN_ORDER
-    offered = [column.name for column in _distinct(rivals + single)]
-    offered = list(dict.fromkeys([*offered, *({answer} & columns.keys()), IN_ORDER]))
+    if answer is None:
+        if options.answers["images_per_person"] is not None or not (rivals or conceivable):
+            clear = IN_ORDER
+        elif rivals:
+            is_framed = options.answers["crop"] is not False  # Whole photos need not look alike.
+            rivals, clear = _judge(rivals[:MOST_RIVALS], usual_column(table), rows, look, is_framed)
+    offered = [column.name for column in _distinct(rivals + conceivable)]
+    if answer in columns:
+        offered.append(answer)
+    offered = list(dict.fromkeys([*offered, IN_ORDER]))
 
     def example(name: str) -> Example:
         column = columns.get(name) or _runs(table, _run_lengths(table, look)[0])

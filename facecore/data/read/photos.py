@@ -38,7 +38,8 @@ def photo_table(name: str, files: Files, options: Options) -> Table:
     others = [Skipped(file, fault) for file, fault in faults.items() if fault and file not in lists]
     if not images:
         cause = f" {others[-1].file}: {others[-1].reason}" if others else ""
-        cause = " A list needs its images with it." if lists else cause
+        if lists:
+            cause = " A list needs its images with it."
         raise InputError(f"No images were found in {name}.{cause}")
     images, listed, skipped = list_columns(lists, images, options)
     if name in lists and not listed:

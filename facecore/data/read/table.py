@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -90,6 +90,12 @@ class Table:
     @cached_property
     def numbers(self) -> dict[int, int]:
         return self.numbering()
+
+
+def mostly(facts: Iterable[object]) -> bool:
+    """Whether more than half are true."""
+    counts = Counter(map(bool, facts))
+    return counts[True] > counts[False]
 
 
 def side(text: str) -> str:

@@ -48,7 +48,8 @@ def as_images(pixels: np.ndarray, by_column: bool, options: Options) -> np.ndarr
     `by_column` says how the file's format usually stores an image.
     """
     if pixels.ndim > 2:
-        is_as_told = options.answers["shape"] == pixels.shape[1:3] != pixels.shape[2:0:-1]
+        height, width = pixels.shape[1:3]
+        is_as_told = height != width and options.answers["shape"] == (height, width)
         return pixels if is_as_told else _upright(pixels)
     count, side, rough = pixels.shape[1], isqrt(pixels.shape[1]), line_roughness(pixels)
     lengths = sorted(rough, key=rough.__getitem__)[:8]

@@ -156,11 +156,11 @@ def _apart(name: str, array: np.ndarray) -> Variables:
     columns = list(array if len(array) <= len(array.T) else array.T)
     if array.dtype == object:
         columns = [_plain(column) for column in columns]
-    kinds = {column.dtype == object for column in columns}
-    if kinds == {True}:
+    holds_arrays = [column.dtype == object for column in columns]
+    if all(holds_arrays):
         return {name: array}
     apart = {f"{name}, column {i + 1}": column for i, column in enumerate(columns)}
-    return apart if True in kinds else {name: array} | apart
+    return apart if any(holds_arrays) else {name: array} | apart
 
 
 def _plain(cells: np.ndarray) -> np.ndarray:

@@ -23,11 +23,12 @@ def yale_columns(files: list[str]) -> list[Column]:
     lights = [(int(m[1]), int(m[2])) for file in files if (m := YALE_B.search(file))]
     if len(lights) < len(files):
         return []
-    facts = zip(
-        *((azimuth, elevation, subset(azimuth, elevation)) for azimuth, elevation in lights)
-    )
-    names = ("azimuth", "elevation", "subset")
-    return [Column(name, list(map(str, fact)), listed=True) for name, fact in zip(names, facts)]
+    facts = {
+        "azimuth": [azimuth for azimuth, _ in lights],
+        "elevation": [elevation for _, elevation in lights],
+        "subset": [subset(*light) for light in lights],
+    }
+    return [Column(name, list(map(str, values)), listed=True) for name, values in facts.items()]
 
 
 def subset(azimuth: int, elevation: int) -> int:
