@@ -89,10 +89,12 @@ class Gallery:
         name, faces = clean_name(name), find_faces(photo)
         if not faces:
             raise InputError("No face was found in this photo.")
-        if face not in range(len(faces)) and (face is not None or len(faces) > 1):
+        if face is None and len(faces) == 1:
+            face = 0
+        if face is None or face not in range(len(faces)):
             message = f"This photo shows {len(faces)} faces. Say which one is meant."
             raise Question(message, "face", range(len(faces)))
-        self.add([Photo(name, faces[face or 0].crop)])
+        self.add([Photo(name, faces[face].crop)])
 
     def enrol_set(self, faces: FaceSet, crops: Iterable[np.ndarray] | None = None) -> None:
         """Enrol every face that is not here yet. Its people never join others of the same name.

@@ -38,7 +38,8 @@ def method_scores(
     columns = np.concatenate([chosen, np.flatnonzero(is_sample)])
     scores = np.full(likeness.shape, -np.inf)
     scores[:, columns] = model.outputs(crops).scores[:, : len(columns)]
-    scores[is_sample != is_sample[likeness.argmax(axis=1), None]] = -np.inf
+    best_is_sample = is_sample[likeness.argmax(axis=1)]
+    scores[is_sample != best_is_sample[:, None]] = -np.inf
     return scores
 
 

@@ -27,7 +27,7 @@ class Store:
     def __init__(self) -> None:
         self._gallery = Gallery(with_orl=True)
         self.deleted: dict[str, Photo] = {}
-        self._order: list[str] = []
+        self._order: list[str] = []  # of all the ids, so that a deleted photo keeps its place
         self._orphans: set[str] = set()  # deleted photos whose person has no others enrolled
 
     def read(self) -> Gallery:
@@ -45,11 +45,11 @@ class Store:
 
     def listing(self) -> list[Photo]:
         """The enrolled photos, with the deleted ones where they were."""
-        self._part_namesakes()
+        self._number_namesakes()
         photos = self.deleted | self.read().photos
         return [photos[key] for key in dict.fromkeys([*self._order, *photos]) if key in photos]
 
-    def _part_namesakes(self) -> None:
+    def _number_namesakes(self) -> None:
         """A deleted person whose name has gone to someone else gets a number after it.
 
         Otherwise, bringing them back would join the two. A shared photo shows that it is they.
@@ -57,8 +57,8 @@ class Store:
         gallery = self.read()
         people, orphans = set(gallery.people), self._orphans & self.deleted.keys()
         returned = {self.deleted[key].name for key in orphans if key in gallery.photos}
-        lost = {self.deleted[key].name for key in orphans} & (people - returned)
-        for name in lost:
+        taken_over = {self.deleted[key].name for key in orphans} & (people - returned)
+        for name in taken_over:
             new = free_name(name, people | {photo.name for photo in self.deleted.values()})
             renamed = (
                 replace(photo, name=new) if key in orphans and photo.name == name else photo
@@ -76,14 +76,14 @@ class Store:
         self._order = [photo.id for photo in self.listing()]
         changed = self.edit(remove)
         self.deleted |= {photo.id: photo for photo in photos}
-        self._part_namesakes()
+        self._number_namesakes()
         return changed
 
     def bring_back(self, photos: list[Photo]) -> bool:
         if not {photo.id for photo in photos} <= {photo.id for photo in self.listing()}:
             raise InputError("Nothing was brought back: another tab has changed this person.")
         changed = self.edit(lambda gallery: gallery.add(photos))
-        self._part_namesakes()
+        self._number_namesakes()
         for photo in photos:
             self.deleted.pop(photo.id, None)
         return changed
@@ -93,7 +93,7 @@ class Store:
         before = self.listing()
         changed = self.edit(lambda gallery: gallery.rename(old, new, merge))
         after = [replace(p, name=clean_name(new)) if p.name == old else p for p in before]
-        self.deleted = {b.id: b for a, b in zip(before, after) if a.id in self.deleted}
+        self.deleted = {now.id: now for was, now in zip(before, after) if was.id in self.deleted}
         self._order = [photo.id for photo in after]
         return changed
 

@@ -51,7 +51,7 @@ class Sample(NamedTuple):
         """Distances from the mean. To compare these is Levene's test of spread."""
         return Sample(np.abs(self.values - self.mean))
 
-    def times(self, factor: float) -> "Sample":
+    def scaled(self, factor: float) -> "Sample":
         return self._replace(values=factor * self.values)
 
     def constant(self, value: float) -> "Sample":

@@ -54,7 +54,7 @@ def _range(samples: Samples) -> str:
 
 def _blocks_halve_the_time(samples: Samples) -> Verdict:
     blocks, none = (sample.milliseconds() for sample in samples.values())
-    return above(none, blocks.times(2))
+    return above(none, blocks.scaled(2))
 
 
 def _svm_is_slowest(samples: Samples) -> Verdict:
@@ -83,7 +83,7 @@ BAND = _classifiers(
 )
 PCA, LDA = {"PCA": variant("eigenfaces", 10)}, {"PCA + LDA": variant("fisherfaces", 10)}
 UNBLOCKED = {"Wavelet + PCA + LDA": full(extractor__block=1, classifier="knn")}
-LADDER = [
+STEP_BY_STEP = [
     claim("LDA against PCA", "LDA is better", LDA | PCA, first_is_best),
     claim(
         "A wavelet before PCA + LDA",
@@ -159,34 +159,23 @@ PAPER = Paper(
                 ("64 pixels", "9.60 against 138.60 ms"),
             )
         ),
-        *LADDER,
+        *STEP_BY_STEP,
         claim(
             "On the plain level-1 band",
             "The SVM is best",
             BAND,
             lambda s: every(above(s["SVM"], s[name]) for name in ("KNN+SVM", "k-NN")),
         ),
-        claim(
-            "The SVM's time there",
-            "Slowest",
-            BAND,
-            _svm_is_slowest,
-            times,
-        ),
-        claim(
-            "KNN+SVM there",
-            "Poor: the worst of the three",
-            BAND,
-            first_is_worst,
-        ),
+        claim("The SVM's time there", "Slowest", BAND, _svm_is_slowest, times),
+        claim("KNN+SVM there", "Poor: the worst of the three", BAND, first_is_worst),
         claim("On the full features", "KNN+SVM is best", _classifiers(), first_is_best),
         claim(
             "KNN+SVM's time there",
             "About k-NN's (we allow twice)",
             _classifiers(),
-            lambda s: above(s["k-NN"].milliseconds().times(2), s["KNN+SVM"].milliseconds()),
+            lambda s: above(s["k-NN"].milliseconds().scaled(2), s["KNN+SVM"].milliseconds()),
             times,
         ),
-        *map(on_yale, LADDER),
+        *map(on_yale, STEP_BY_STEP),
     ],
 )
