@@ -42,14 +42,8 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #1b2530;
 
 
 def experiment_blocks(result: Result) -> Blocks:
-    yield (
-        "Misclassified faces (up to 300)",
-        verdicts.verdict_cards(result, result.mistakes[:300]),
-    )
-    yield (
-        "The closest correct calls",
-        verdicts.verdict_cards(result, result.close_calls[:6]),
-    )
+    yield "Misclassified faces (up to 300)", verdicts.verdict_cards(result, result.mistakes[:300])
+    yield "The closest correct calls", verdicts.verdict_cards(result, result.close_calls[:6])
     if committee := tables.committee_figures(result):
         yield "The committee and its members", pd.DataFrame([committee])
     yield "Confusion matrix", charts.confusion(result)
@@ -90,10 +84,8 @@ def comparison_blocks(results: Results) -> Blocks:
     yield "Cumulative match curves", charts.cmc(results)
     yield from _verification_blocks(results)
     best = next(iter(comparison.ranked(results).values()))
-    yield (
-        "Faces that every method misses",
-        verdicts.verdict_cards(best, comparison.missed_by_all(results)[:100]),
-    )
+    missed = comparison.missed_by_all(results)[:100]
+    yield "Faces that every method misses", verdicts.verdict_cards(best, missed)
 
 
 def _settings(experiment: Experiment) -> dict[str, str]:
@@ -109,10 +101,8 @@ def _settings(experiment: Experiment) -> dict[str, str]:
 def _common_blocks(results: Results) -> Blocks:
     settings = pd.DataFrame({name: _settings(r.experiment) for name, r in results.items()})
     same = settings.nunique(axis=1, dropna=False) == 1
-    yield (
-        "Settings",
-        pd.DataFrame({"Setting": settings.index[same], "Value": settings[same].iloc[:, 0]}),
-    )
+    shared = settings[same].iloc[:, 0]
+    yield "Settings", pd.DataFrame({"Setting": shared.index, "Value": shared})
     files = settings[~same].T.assign(File=list(_files(results)))
     if len(results) > 1:
         yield "Settings that differ", files.rename_axis("Method").reset_index()

@@ -9,6 +9,7 @@ import pandas as pd
 
 from facecore.rounding import rounded
 
+FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 ROWS_AT_ONCE = 50_000  # As text, a row of scores takes ten times the memory.
 
 
@@ -16,9 +17,7 @@ def to_csv(table: pd.DataFrame) -> bytes:
     """Marked as UTF-8 for spreadsheets, with no cell that they would run as a formula."""
 
     def inert(cell: object) -> object:
-        return (
-            f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell) else cell
-        )
+        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
     safe = table.copy()
     for index, numeric in enumerate(numeric_columns(table)):

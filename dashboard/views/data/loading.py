@@ -15,7 +15,7 @@ from dashboard.widgets.uploads import upload
 from facecore import Experiment, FaceSet, InputError, Question, load_faces
 from facecore.splits import Folders
 
-SET_ASIDE = {
+VOIDED_BY = {
     "variable": ("shape", "label_variable", "images_per_person", "split_variable"),
     "label_variable": ("images_per_person",),
     "images_per_person": ("label_variable",),
@@ -37,10 +37,10 @@ class Reading:
         self.future = queues.submit(partial(self._read, own.uploads["set"], limits), "sets")
 
     def _read(self, files: dict[str, bytes], limits: dict[str, Any]) -> FaceSet:
-        self._note(0, 1)
-        return load_faces(files, progress=self._note, **limits, **self.answers)
+        self._progress(0, 1)  # It may have been stopped while it waited in the queue.
+        return load_faces(files, progress=self._progress, **limits, **self.answers)
 
-    def _note(self, done: int, total: int) -> None:
+    def _progress(self, done: int, total: int) -> None:
         if self.stopped or self.visitor.gone:
             raise CancelledError
         self.done, self.total = done, total
@@ -65,7 +65,7 @@ def _arrived(_: object) -> None:
 
 
 def _answer(parameter: str, value: Any) -> None:
-    void = SET_ASIDE.get(parameter, ())
+    void = VOIDED_BY.get(parameter, ())
     answers = {name: old for name, old in st.session_state.answers.items() if name not in void}
     _start(answers | {parameter: value})
 

@@ -16,31 +16,7 @@ from facecore.exhibits import Pictures
 
 def summary(faces: FaceSet) -> None:
     each, copies = np.bincount(faces.person), np.flatnonzero(~faces.distinct)
-    display.metrics(
-        [
-            (
-                "People",
-                f"{len(faces.people):,}",
-                "Check this first: it shows whether the names were understood.",
-            ),
-            ("Images", f"{len(faces):,}", "Faces that were read."),
-            (
-                "Images each",
-                f"{each.min()}-{each.max()}" if np.ptp(each) else each.min(),
-                "The fewest and the most.",
-            ),
-            (
-                "Size",
-                f"{faces.images.shape[2]} × {faces.images.shape[1]}",
-                "Width and height in pixels, as used.",
-            ),
-            (
-                "Left out",
-                len(faces.skipped),
-                "Files that gave no face. System files are passed over silently.",
-            ),
-        ]
-    )
+    display.metrics(_figures(faces, each))
     display.notes(_notes(faces, each, len(copies)))
     panels = {
         "Contact sheet": partial(_contact_sheet, faces),
@@ -58,6 +34,20 @@ def summary(faces: FaceSet) -> None:
             display.table, pd.DataFrame(faces.skipped, columns=["File", "Reason"]), "Left out"
         )
     tabs(panels, "set")
+
+
+def _figures(faces: FaceSet, each: np.ndarray) -> list[tuple[str, str | int, str]]:
+    height, width = faces.images.shape[1:]
+    fewest, most = int(each.min()), int(each.max())
+    check = "Check this first: it shows whether the names were understood."
+    left_out = "Files that gave no face. System files are passed over silently."
+    return [
+        ("People", f"{len(faces.people):,}", check),
+        ("Images", f"{len(faces):,}", "Faces that were read."),
+        ("Images each", f"{fewest}-{most}" if fewest < most else most, "The fewest and the most."),
+        ("Size", f"{width} × {height}", "Width and height in pixels, as used."),
+        ("Left out", len(faces.skipped), left_out),
+    ]
 
 
 def _notes(faces: FaceSet, each: np.ndarray, copies: int) -> list[str]:
@@ -97,9 +87,11 @@ def _contact_sheet(faces: FaceSet) -> None:
     def sheet(ids: np.ndarray) -> str:
         return cards.row(Pictures(faces.images[ids], [faces.caption(i) for i in ids]), 88)
 
+    shown = np.arange(len(faces))
     if person is not None:
-        st.caption(plain(", ".join(faces.files[faces.labels == person][:100])))
-    display.paged(np.flatnonzero((faces.labels == person) | (person is None)), "sheet", 60, sheet)
+        shown = shown[faces.labels == person]
+        st.caption(plain(", ".join(faces.files[shown[:100]])))
+    display.paged(shown, "sheet", 60, sheet)
 
 
 def _people(faces: FaceSet, each: np.ndarray) -> None:

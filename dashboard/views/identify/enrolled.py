@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from math import ceil
 
 import streamlit as st
 
@@ -65,7 +66,7 @@ def _change(gallery: Gallery, photos: list[Photo]) -> None:
     name = name if name in labels else photos[0].name
     select("Person", labels, name, _show, "which person", "Whom to rename or delete.", width=320)
     own = [photo for photo in photos if photo.name == name]
-    pages = -(-len(own) // PAGE)
+    pages = ceil(len(own) / PAGE)
     page = st.pagination(pages, key=f"photos:{len(own)}") if pages > 1 else 1
     with st.container(horizontal=True):
         for photo in own[PAGE * (page - 1) : PAGE * page]:

@@ -22,14 +22,14 @@ MOST_WAITING = 100
 
 
 def panel(gallery: Gallery) -> None:
-    waiting: list[photos.Seen] = st.session_state.setdefault("waiting", [])
+    waiting: list[photos.Searched] = st.session_state.setdefault("waiting", [])
 
-    def keep(seen: photos.Seen) -> None:
-        if not seen.faces:
+    def keep(photo: photos.Searched) -> None:
+        if not photo.faces:
             raise InputError("No face was found.")
         if len(waiting) >= MOST_WAITING:
             raise InputError(f"Enrol the {MOST_WAITING} photos that are waiting first.")
-        waiting.append(seen._replace(marked=np.empty(0)))
+        waiting.append(photo._replace(marked=np.empty(0)))
 
     left, right = st.columns(2, gap="large")
     with left:
@@ -41,38 +41,35 @@ def panel(gallery: Gallery) -> None:
     _sets()
 
 
-def _waiting(waiting: list[photos.Seen], gallery: Gallery) -> None:
-    single = [seen for seen in waiting if len(seen.faces) == 1]
+def _waiting(waiting: list[photos.Searched], gallery: Gallery) -> None:
+    single = [photo for photo in waiting if len(photo.faces) == 1]
     with st.container(horizontal=True):
-        for number, seen in enumerate(single, 1):
-            with st.container(width=84, gap=None):
-                st.html(cards.row(Pictures([seen.faces[0].crop], [f"Photo {number}"]), 84))
-                about = f"Leaves out {plain(seen.name)}."
-                st.button("Remove", f"drop:{id(seen)}", about, _drop, (seen,), type="tertiary")
-    chosen = [_which(seen) for seen in waiting if len(seen.faces) > 1]
-    faces = [seen.faces[0] for seen in single] + [face for face in chosen if face]
+        for number, photo in enumerate(single, 1):
+            _thumbnail(photo, number)
+    chosen = [_which(photo) for photo in waiting if len(photo.faces) > 1]
+    faces = [photo.faces[0] for photo in single] + [face for face in chosen if face]
     for tip in _advice(faces, gallery):
         st.info(plain(tip), icon=":material/lightbulb:")
     about = "A name that is already enrolled gets these photos as well."
     st.text_input("Name", key="name", help=about, persist_state="page")
+    _buttons(waiting, [face.crop for face in faces], ready=bool(waiting) and all(chosen))
+
+
+def _thumbnail(photo: photos.Searched, number: int) -> None:
+    with st.container(width=84, gap=None):
+        st.html(cards.row(Pictures([photo.faces[0].crop], [f"Photo {number}"]), 84))
+        about = f"Leaves out {plain(photo.name)}."
+        st.button("Remove", f"drop:{id(photo)}", about, partial(_drop, photo), type="tertiary")
+
+
+def _buttons(waiting: list[photos.Searched], crops: list[np.ndarray], ready: bool) -> None:
+    label = f"Enrol {counted(len(waiting), 'photo')}" if waiting else "Enrol"
+    about = "Adds them." if ready else "Needs a photo, and a choice where one has several faces."
     with st.container(horizontal=True):
-        ready = bool(waiting) and all(chosen)
-        label = f"Enrol {counted(len(waiting), 'photo')}" if waiting else "Enrol"
-        about = (
-            "Adds them." if ready else "Needs a photo, and a choice where one has several faces."
-        )
-        st.button(
-            label,
-            "enrol",
-            about,
-            _enrol_waiting,
-            ([face.crop for face in faces],),
-            type="primary",
-            disabled=not ready,
-        )
-        st.button(
-            "Clear", on_click=waiting.clear, disabled=not waiting, help="Drops the waiting photos."
-        )
+        enrol_them = partial(_enrol_waiting, crops)
+        st.button(label, "enrol", about, enrol_them, type="primary", disabled=not ready)
+        about = "Drops the waiting photos."
+        st.button("Clear", on_click=waiting.clear, disabled=not waiting, help=about)
 
 
 def _advice(faces: list[Face], gallery: Gallery) -> list[str]:
@@ -88,26 +85,26 @@ def _advice(faces: list[Face], gallery: Gallery) -> list[str]:
         return [str(error)]
 
 
-def _drop(seen: photos.Seen) -> None:
-    st.session_state.waiting = [other for other in st.session_state.waiting if other is not seen]
+def _drop(photo: photos.Searched) -> None:
+    st.session_state.waiting = [other for other in st.session_state.waiting if other is not photo]
 
 
 def _enrol_waiting(crops: list[np.ndarray]) -> None:
     enrol(st.session_state.name, crops, lambda: st.session_state.update(waiting=[], name=""))
 
 
-def _which(seen: photos.Seen) -> Face | None:
-    numbers = [f"Face {i + 1}" for i in range(len(seen.faces))]
+def _which(photo: photos.Searched) -> Face | None:
+    numbers = [f"Face {i + 1}" for i in range(len(photo.faces))]
     with st.container(border=True):
-        st.html(cards.row(Pictures([face.crop for face in seen.faces], numbers), 70))
-        key = f"which:{hash(seen.faces[0].crop.tobytes())}:{id(seen)}"
+        st.html(cards.row(Pictures([face.crop for face in photo.faces], numbers), 70))
+        key = f"which:{hash(photo.faces[0].crop.tobytes())}:{id(photo)}"
         chosen = st.pills(
-            f"Which face in {plain(seen.name)} is meant?",
+            f"Which face in {plain(photo.name)} is meant?",
             numbers,
             key=key,
             help="Only that one is enrolled.",
         )
-    return seen.faces[numbers.index(chosen)] if chosen else None
+    return photo.faces[numbers.index(chosen)] if chosen else None
 
 
 def _sets() -> None:

@@ -1,5 +1,6 @@
 """A photo's faces against the gallery."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -21,11 +22,14 @@ from facecore.identification.gallery import Candidate, Match
 
 # ORL images that are not enrolled. The last two show people who are not, either.
 SAMPLES = {"Sample 1": 57, "Sample 2": 97, "Stranger": 377, "Lookalike": 397}
+COLUMNS = ["Method", "Face", "Answer", "Ranked first", "Likeness", "Threshold"]
 
 
 def _use_sample(label: str) -> None:
     image = load_faces("orl").images[SAMPLES[label]]
-    st.session_state.probe = compute.WORK.get(("sample", label), partial(photos.look, label, image))
+    st.session_state.probe = compute.WORK.get(
+        ("sample", label), partial(photos.search, label, image)
+    )
 
 
 def panel(gallery: Gallery, method: Recipe | None, rate: float) -> None:
@@ -33,7 +37,7 @@ def panel(gallery: Gallery, method: Recipe | None, rate: float) -> None:
         _use_sample("Sample 1")
     left, right = st.columns(2, gap="large")
     with left:
-        for problem in photos.receive("probe", lambda seen: st.session_state.update(probe=seen)):
+        for problem in photos.receive("probe", lambda photo: st.session_state.update(probe=photo)):
             st.session_state.probe = None
             st.error(plain(problem), icon=":material/error:")
     with right, st.container(horizontal=True, gap="xsmall"):
@@ -48,20 +52,20 @@ def panel(gallery: Gallery, method: Recipe | None, rate: float) -> None:
                     size="small",
                     help="An ORL photo that is not enrolled.",
                 )
-    if seen := st.session_state.probe:
-        _answers(seen, gallery, method, rate)
+    if photo := st.session_state.probe:
+        _answers(photo, gallery, method, rate)
 
 
-def _answers(seen: photos.Seen, gallery: Gallery, method: Recipe | None, rate: float) -> None:
+def _answers(photo: photos.Searched, gallery: Gallery, method: Recipe | None, rate: float) -> None:
     answer, picture = st.columns([2.4, 1], gap="medium")  # in this order on a phone, too
-    picture.html(cards.row(Pictures([seen.marked], [seen.name]), 300))
-    if len(seen.faces) > 1:
+    picture.html(cards.row(Pictures([photo.marked], [photo.name]), 300))
+    if len(photo.faces) > 1:
         picture.caption(
-            f"Found {len(seen.faces)} faces. One that is turned away, half hidden or under about "
+            f"Found {len(photo.faces)} faces. One that is turned away, half hidden or under about "
             "25 pixels across is missed."
         )
     with answer:
-        if not seen.faces:
+        if not photo.faces:
             st.warning(
                 "No face was found, so no one is named. Try a photo in which the face is larger, "
                 "well lit and looking at the camera.",
@@ -73,7 +77,7 @@ def _answers(seen: photos.Seen, gallery: Gallery, method: Recipe | None, rate: f
             if not jobs.go_ahead("identify", hash((gallery.digest, method)), needs, 20):
                 return
             with st.spinner("Comparing…"):
-                matches = matching.match(gallery, seen.faces, method, rate)
+                matches = matching.match(gallery, photo.faces, method, rate)
             for number, match in enumerate(matches, 1):
                 with st.container(border=True):
                     _answer(match, gallery, rate, number, alone=len(matches) == 1)
@@ -83,7 +87,7 @@ def _answers(seen: photos.Seen, gallery: Gallery, method: Recipe | None, rate: f
     every = st.expander("What each method says about this photo", key="every", on_change="rerun")
     if every.open and gallery.everyone:
         with every:
-            _every_method(seen, gallery, rate)
+            _every_method(photo, gallery, rate)
 
 
 def _answer(match: Match, gallery: Gallery, rate: float, number: int, alone: bool) -> None:
@@ -166,7 +170,7 @@ def _offer(crop: np.ndarray, number: int) -> None:
         )
 
 
-def _every_method(seen: photos.Seen, gallery: Gallery, rate: float) -> None:
+def _every_method(photo: photos.Searched, gallery: Gallery, rate: float) -> None:
     st.caption(
         "Each method learns the gallery, which takes a while, and puts someone first. The likeness "
         "and the threshold are always the verifier's."
@@ -175,31 +179,22 @@ def _every_method(seen: photos.Seen, gallery: Gallery, rate: float) -> None:
     rows: list[tuple] = []
     for done, preset in enumerate(PRESETS.values()):
         bar.progress(done / len(PRESETS), f"Asking {preset.label}…")
-        try:
-            matches = matching.match(gallery, seen.faces, preset.recipe, rate)
-        except InputError as error:
-            rows.append((preset.label, None, str(error), "", "", ""))
-            matches = []
-        for number, match in enumerate(matches, 1):
-            best = match.candidates[0]
-            rows.append(
-                (
-                    preset.label,
-                    number,
-                    match.name or "Not enrolled",
-                    best.name,
-                    score(best.likeness),
-                    score(match.threshold),
-                )
-            )
-        table = pd.DataFrame(
-            rows, columns=["Method", "Face", "Answer", "Ranked first", "Likeness", "Threshold"]
-        )
+        rows += [(preset.label, *row) for row in _rows(photo, gallery, preset.recipe, rate)]
+        table = pd.DataFrame(rows, columns=COLUMNS)
+        shown = table if len(photo.faces) > 1 else table.drop(columns="Face")
         with place:
-            display.table(
-                table if len(seen.faces) > 1 else table.drop(columns="Face"),
-                "Every method",
-                downloads=False,
-            )
+            display.table(shown, "Every method", downloads=False)
     bar.empty()
     display.table_downloads(table, "Every method")
+
+
+def _rows(photo: photos.Searched, gallery: Gallery, method: Recipe, rate: float) -> Iterator[tuple]:
+    """One for each face, or one that says why the method cannot answer."""
+    try:
+        matches = matching.match(gallery, photo.faces, method, rate)
+    except InputError as error:
+        yield None, str(error), "", "", ""
+        return
+    for number, match in enumerate(matches, 1):
+        best, answer = match.candidates[0], match.name or "Not enrolled"
+        yield number, answer, best.name, score(best.likeness), score(match.threshold)

@@ -47,7 +47,7 @@ def prepare(gallery: Gallery) -> None:
 
     new = [photo for photo in gallery.photos.values() if gallery.verifier not in photo.templates]
     place = st.empty()
-    for done in range(0, len(new) - BATCH, BATCH):
+    for done in range(0, len(new) - BATCH, BATCH):  # The last batch is left to the match.
         place.progress(done / len(new), f"Reading the gallery… {done:,} of {len(new):,} photos")
         compute.queued(partial(make, new[done : done + BATCH]), "quick")
     place.empty()

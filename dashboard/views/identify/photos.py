@@ -21,7 +21,7 @@ from facecore.data import Face, find_faces
 READ_SIDE, SHOWN_SIDE, MOST_FACES = 2000, 640, 80
 
 
-class Seen(NamedTuple):
+class Searched(NamedTuple):
     """All that is kept of a photo: its faces, and a small copy with their boxes drawn."""
 
     name: str
@@ -29,34 +29,31 @@ class Seen(NamedTuple):
     marked: np.ndarray
 
 
-def look(name: str, photo: np.ndarray) -> Seen:
+def search(name: str, photo: np.ndarray) -> Searched:
     faces, scale = find_faces(photo)[:MOST_FACES], SHOWN_SIDE / max(photo.shape[:2])
     marked = resize(photo, *(max(1, round(side * scale)) for side in photo.shape[1::-1]))
     marked = cv2.cvtColor(marked, cv2.COLOR_GRAY2RGB) if marked.ndim == 2 else marked
     for number, face in enumerate(faces, 1):
-        x, y, w, h = (round(value * scale) for value in face.box)
-        for colour, width in (((0, 0, 0), 7), ((255, 190, 60), 3)):
-            cv2.rectangle(marked, (x, y), (x + w, y + h), colour, width)
-            if len(faces) > 1:
-                cv2.putText(
-                    marked,
-                    str(number),
-                    (x + 7, y + 32),
-                    cv2.FONT_HERSHEY_SIMPLEX,
-                    1,
-                    colour,
-                    width,
-                    cv2.LINE_AA,
-                )
-    return Seen(name, faces, marked)
+        box = [round(value * scale) for value in face.box]
+        _mark(marked, box, str(number) if len(faces) > 1 else "")
+    return Searched(name, faces, marked)
 
 
-def _read(name: str, data: bytes, max_pixels: int) -> Seen:
-    return look(name, read_image(data, READ_SIDE, max_pixels))
+def _mark(picture: np.ndarray, box: list[int], label: str) -> None:
+    """Amber over wider black, which shows on any background."""
+    x, y, w, h = box
+    font = cv2.FONT_HERSHEY_SIMPLEX
+    for colour, width in (((0, 0, 0), 7), ((255, 190, 60), 3)):
+        cv2.rectangle(picture, (x, y), (x + w, y + h), colour, width)
+        cv2.putText(picture, label, (x + 7, y + 32), font, 1, colour, width, cv2.LINE_AA)
 
 
-def receive(purpose: str, seen: Callable[[Seen], None], several: bool = False) -> list[str]:
-    """An upload and a camera. Each new photo goes to `seen`. Returns why any could not be read."""
+def _read(name: str, data: bytes, max_pixels: int) -> Searched:
+    return search(name, read_image(data, READ_SIDE, max_pixels))
+
+
+def receive(purpose: str, keep: Callable[[Searched], None], several: bool = False) -> list[str]:
+    """An upload and a camera. Each new photo goes to `keep`. Returns why any could not be read."""
     label = "Upload photos" if several else "Upload a photo"
     about = "JPEG, PNG, HEIC and most other formats. Only the cut-out face is ever kept."
     upload(
@@ -71,14 +68,14 @@ def receive(purpose: str, seen: Callable[[Seen], None], several: bool = False) -
     problems: list[str] = st.session_state.setdefault(f"unread:{purpose}", [])
     if waiting := visitor().uploads.get(purpose):
         place = st.empty()
-        _read_all(waiting, seen, problems, place.container(), f"stop:{purpose}")
+        _read_all(waiting, keep, problems, place.container(), f"stop:{purpose}")
         place.empty()
     return st.session_state.pop(f"unread:{purpose}")
 
 
 def _read_all(
     waiting: dict[str, bytes],
-    seen: Callable[[Seen], None],
+    keep: Callable[[Searched], None],
     problems: list[str],
     place: DeltaGenerator,
     key: str,
@@ -91,7 +88,7 @@ def _read_all(
     for done, (name, data) in enumerate(list(waiting.items())):
         bar.progress(done / total, f"Looking for faces… {counted(total - done, 'photo')} to go")
         try:
-            seen(compute.queued(partial(_read, name, data, visitor().limits.pixels), "photos"))
+            keep(compute.queued(partial(_read, name, data, visitor().limits.pixels), "photos"))
         except InputError as error:
             problems.append(f"{name}: {error}")
         waiting.pop(name, None)
@@ -109,10 +106,5 @@ def _camera(purpose: str) -> None:
     ):
         about = "Face the camera in even light."
         upload(
-            st.camera_input,
-            "Take a snapshot",
-            purpose,
-            resolution="720p",
-            help=about,
-            width=480,
+            st.camera_input, "Take a snapshot", purpose, resolution="720p", help=about, width=480
         )
