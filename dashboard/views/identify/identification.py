@@ -26,10 +26,8 @@ COLUMNS = ["Method", "Face", "Answer", "Ranked first", "Likeness", "Threshold"]
 
 
 def _use_sample(label: str) -> None:
-    image = load_faces("orl").images[SAMPLES[label]]
-    st.session_state.probe = compute.WORK.get(
-        ("sample", label), partial(photos.search, label, image)
-    )
+    search = partial(photos.search, label, load_faces("orl").images[SAMPLES[label]])
+    st.session_state.probe = compute.WORK.get(("sample", label), search)
 
 
 def panel(gallery: Gallery, method: Recipe | None, rate: float) -> None:

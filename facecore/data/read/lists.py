@@ -123,9 +123,7 @@ def _read_list(
 def _unmatched(cells: list[str], find: Finder) -> list[Skipped]:
     has_endings = bool(IMAGE_SUFFIX.search(cells[0]))  # If so, a row without is a total.
     lost = ["/".join(tidy(cell).split("/")[-2:]) for cell in cells if not find(cell)]
-    return [
-        Skipped(path, NO_MATCH) for path in lost if IMAGE_SUFFIX.search(path) or not has_endings
-    ]
+    return [Skipped(end, NO_MATCH) for end in lost if IMAGE_SUFFIX.search(end) or not has_endings]
 
 
 def _names_files(data: bytes, find: Finder) -> bool:
@@ -148,9 +146,8 @@ def _listing(text: str, find: Finder) -> tuple[list[str], Cells, int]:
 
 def _holds_pairs(rows: Cells, find: Finder) -> bool:
     """Whether most rows name a second image, as lists for verification do."""
-    paths = (
-        [cell for cell in row if "/" in cell or IMAGE_SUFFIX.search(cell)] for row in rows[:20]
-    )
+    sample = rows[:20]
+    paths = ([cell for cell in row if "/" in cell or IMAGE_SUFFIX.search(cell)] for row in sample)
     return mostly(len(set(map(find, cells)) - {None}) > 1 for cells in paths)
 
 
