@@ -19,6 +19,7 @@ from facecore.errors import Example, InputError, Question
 
 Place = tuple[int, ...]
 ALL = "all of them"
+SIDE_WORD = re.compile("train|trn|test|tst|val|gallery|probe")
 
 
 def matrix_table(files: Files, options: Options) -> Table:
@@ -216,7 +217,7 @@ def _joined(train: list[Column], test: list[Column]) -> list[Column]:
 
     def key(column: Column, half: list[Column]) -> str:
         is_only = column.claim and sum(bool(other.claim) for other in half) == 1
-        return "" if is_only else re.sub("train|test|val|gallery|probe", "", column.name.lower())
+        return "" if is_only else SIDE_WORD.sub("", column.name.lower())
 
     rest = {key(column, test): column.values for column in test}
     shared = [column for column in train if key(column, train) in rest]

@@ -162,19 +162,33 @@ def _usual_names(stems: list[str], claim: int) -> list[Column]:
     names = [bare[stem] for stem in stems]
     numbered = all(map(NUMBER_THEN_WORD.fullmatch, names))
     if not numbered and (series := _series(stems)):
-        return [Column("the first number", _first_number(series, len(stems)), claim, derived=True)]
+        values = _first_number(series, len(stems))
+        claim = 0 if _may_be_counts(values, stems) else claim
+        return [Column("the first number", values, claim, derived=True)]
     if not numbered and len(set(names)) == len(names) and mostly(map(NUMBER.search, names)):
         return []  # Serial numbers or hashes, not people.
     words = [LAST_WORD.split(name) for name in names]
-    whole = Column(WHOLE_NAME, one_spelling(names), derived=True)
-    first = Column("the first word", one_spelling([parts[0] for parts in words]), derived=True)
-    last = Column("the last word", one_spelling([parts[-1] for parts in words]), derived=True)
+    whole = _name_column(WHOLE_NAME, names, stems)
+    first = _name_column("the first word", [parts[0] for parts in words], stems)
+    last = _name_column("the last word", [parts[-1] for parts in words], stems)
     lettered = all(len(word) == 1 for word in last.values) and 2 * last.count <= whole.count
     if first.count < whole.count and (describes_shots(last.values) or lettered):
         first.claim = claim
     elif not numbered and not 1 < first.count <= whole.count / 2:
         whole.claim = 0 if describes_shots(names) else claim
     return [whole, first, last]
+
+
+def _name_column(heading: str, names: list[str], stems: list[str]) -> Column:
+    """A bare name, such as logo among ada_1 and ada_2, is a stray unless other people have one."""
+    bare = [row for row, stem in enumerate(stems) if names[row] == stem]
+    values = one_spelling(names)
+    images = Counter(values)
+    repeated = sum(count for count in images.values() if count > 1)
+    if repeated > 0.75 * len(values) and all(images[values[row]] == 1 for row in bare):
+        for row in bare:
+            values[row] = ""
+    return Column(heading, values, derived=True)
 
 
 def _series(stems: list[str]) -> dict[int, list[str]]:
@@ -185,6 +199,12 @@ def _series(stems: list[str]) -> dict[int, list[str]]:
     strays_are_plain = all(len(p) == 1 for row, p in enumerate(fields) if row not in series)
     share = 0.75 if strays_are_plain else 0.95
     return series if len(series) > share * len(stems) else {}
+
+
+def _may_be_counts(values: list[str], stems: list[str]) -> bool:
+    """Whether the numbers may only count each folder's files: 1 to 6 in train, 1 to 3 in test."""
+    are_whole_names = all(value in ("", stem) for value, stem in zip(values, stems))
+    return are_whole_names and 1 in Counter(filter(None, values)).values()
 
 
 def _first_number(series: dict[int, list[str]], rows: int) -> list[str]:

@@ -13,10 +13,10 @@ from PIL import Image
 from facecore.data.faceset import Skipped
 
 TRAIN_OR_TEST = re.compile(
-    r"(?<![a-z])(?:(?P<train>train|gallery)|(?P<test>test|probe|query)|(?P<val>val))"
+    r"(?<![a-z])(?:(?P<train>train|trn|gallery)|(?P<test>test|tst|probe|query)|(?P<val>val))"
     r"(?:ing|id|idation|s)?(?:set|data|database|db|images|imgs|photos|faces)?(?![a-z])"
 )
-TRAINING = re.compile("train|gallery")
+TRAINING = re.compile("train|trn|gallery")
 PERSON_HEADING = re.compile(r"(person|subject|identity|name)s?([ _]?(id|name))?", re.I)
 LABEL_HEADING = re.compile(r"(label|class)e?s?([ _]?(id|name))?", re.I)
 SWITCHES = ({"0", "1"}, {"false", "true"}, {"no", "yes"})
