@@ -1,20 +1,24 @@
 """The eigen-decomposition behind PCA and LDA."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from operator import call
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
+from scipy.sparse.linalg import eigsh
 
 
 class Spectrum(NamedTuple):
-    """The scatter of (n, d) data along its r principal axes, largest first.
+    """The scatter of (n, d) data along its first r principal axes, largest first.
 
     values: (r,) eigenvalues of the scatter matrix. coordinates: (n, r) the data on those axes.
+    rest: the sum of the eigenvalues that were not asked for.
     """
 
     values: np.ndarray
     coordinates: np.ndarray
+    rest: float
 
     def directions(self, data: np.ndarray, mixing: np.ndarray) -> np.ndarray:
         """(k, d) combinations of the first m principal axes, given as an (m, k) matrix."""
@@ -23,29 +27,58 @@ class Spectrum(NamedTuple):
         return weights.T @ data
 
 
-Decompose = Callable[[np.ndarray], Spectrum]
+Decompose = Callable[..., Spectrum]
 """`decompose`, or a version that remembers, so that many settings share one decomposition."""
 
 
-def decompose(data: np.ndarray) -> Spectrum:
-    """Solve whichever is smaller: the n x n Gram eigenproblem, or the d x d one."""
-    if len(data) <= data.shape[1]:
-        values, vectors = eigenpairs(data @ data.T)
-        return Spectrum(values, vectors * np.sqrt(values))
-    values, vectors = eigenpairs(data.T @ data)
-    return Spectrum(values, data @ vectors)
+def decompose(
+    data: np.ndarray, count: int = 0, energy: float = 1, run: Callable[..., Any] = call
+) -> Spectrum:
+    """At least `count` principal axes, which hold at least `energy` of the scatter.
+
+    `run(function, matrix, ...)` does the slow steps, and may remember them.
+    """
+    values, vectors, rest = eigenpairs(run(smaller_product, data), count, energy, run)
+    coordinates = vectors * np.sqrt(values) if len(data) <= data.shape[1] else data @ vectors
+    return Spectrum(values.copy(), coordinates, rest)
 
 
-def eigenpairs(product: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A symmetric matrix's eigenvalues that float32 tells from 0, largest first, with vectors."""
-    values, vectors = eigh(product, driver="evd", overwrite_a=True, check_finite=False)
+def smaller_product(data: np.ndarray) -> np.ndarray:
+    """The n x n Gram matrix or the d x d scatter matrix. They have the same eigenvalues."""
+    return data @ data.T if len(data) <= data.shape[1] else data.T @ data
+
+
+def eigenpairs(
+    product: np.ndarray, count: int = 0, energy: float = 1, run: Callable[..., Any] = call
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """A symmetric matrix's leading eigenvalues, their vectors, and the sum of the other values.
+
+    Finding them all takes n³ steps, so a large matrix is first asked for a few.
+    """
+    total = float(np.trace(product, dtype=np.float64))
+    for few in (128, 512):
+        if count <= few <= len(product) / 12 and energy * total < total:
+            values, vectors = run(solve, product, few)
+            if (found := values.sum(dtype=np.float64)) >= energy * total:
+                return values, vectors, total - float(found)
+    values, vectors = run(solve, product)
+    return values, vectors, 0
+
+
+def solve(product: np.ndarray, few: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """All eigenpairs, or a few by Lanczos's method: largest first, while float32 tells from 0."""
+    if few:
+        start = np.random.default_rng(0).random(len(product), np.float32)
+        values, vectors = eigsh(product, few, v0=start)
+    else:
+        values, vectors = eigh(product, driver="evd", check_finite=False)
     rank = np.count_nonzero(values > max(1e-6 * values[-1], 1e-12))
     if rank == 0:  # identical images: one axis, on which all of them are 0
         return np.ones(1, np.float32), np.zeros((len(product), 1), np.float32)
     return values[::-1][:rank], vectors[:, ::-1][:, :rank]
 
 
-def reaching(values: np.ndarray, energy: float) -> int:
+def reaching(values: np.ndarray, energy: float, rest: float = 0) -> int:
     """The fewest leading eigenvalues whose sum reaches that share of the total."""
     sums = np.cumsum(values, dtype=np.float64)
-    return min(int(np.searchsorted(sums, energy * sums[-1])) + 1, len(values))
+    return min(int(np.searchsorted(sums, energy * (sums[-1] + rest))) + 1, len(values))

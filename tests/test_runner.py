@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facecore import PRESETS, Experiment, FaceSet, InputError, Runner, run
+from facecore import PRESETS, Experiment, FaceSet, InputError, Runner, run, spectrum
 from facecore.classifiers import Classifier
-from facecore.evaluation import fitting
 from facecore.evaluation.cache import Cache
 from facecore.evaluation.sweep import READY, axes, with_value
 from facecore.experiment import SECTIONS
@@ -34,7 +33,7 @@ def test_thresholds_refit_nothing_and_timings_stay_real(orl, monkeypatch):
 
 
 def test_a_sweep_over_components_decomposes_once_a_split(orl, monkeypatch):
-    calls, runner = counting(monkeypatch, fitting, "decompose"), Runner(orl)
+    calls, runner = counting(monkeypatch, spectrum, "solve"), Runner(orl)
     base = Experiment().changed({"split": "random", "split.repeats": 2})
     results = [runner.run(with_value(base, "projection.components", k)) for k in (1, 10, 100)]
     assert len(calls) == 2 and [result.features for result in results] == [1, 10, 100]

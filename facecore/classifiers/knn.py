@@ -25,8 +25,11 @@ def count_votes(alike: np.ndarray, person: np.ndarray, k: int) -> np.ndarray:
 
 def tie_break(values: np.ndarray) -> np.ndarray:
     """Fractions between 0 and 1 in the order of each row's values, to add to whole votes."""
-    places = np.argsort(np.argsort(-values, axis=1, kind="stable"), axis=1)
-    return (1 - (places + 1) / (values.shape[1] + 1)).astype(np.float32)
+    columns = values.shape[1]
+    falling = 1 - np.arange(1, columns + 1) / (columns + 1)
+    fractions = np.empty(values.shape, np.float32)
+    np.put_along_axis(fractions, np.argsort(-values, axis=1, kind="stable"), falling, axis=1)
+    return fractions
 
 
 class KNN(Classifier, kind="knn", label="k nearest neighbours"):

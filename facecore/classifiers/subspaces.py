@@ -49,7 +49,7 @@ class Subspaces(Classifier, kind="subspaces", label="Nearest subspace"):
         self.subspaces_ = [self._subspace(own - own.mean(axis=0)) for own in people]
 
     def _subspace(self, centred: np.ndarray) -> Subspace:
-        values, coordinates = decompose(centred)
+        values, coordinates, _ = decompose(centred)
         rounding = 1e-6 * self.squares_.mean()  # Copies of one image differ by no more.
         count = len(values[values > rounding][: self.components])
         if count > (half := centred.shape[1] // 2):

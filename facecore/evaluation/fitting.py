@@ -1,6 +1,7 @@
 """The chain of stages on one split, with each stage cached beside the time that it really took."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from facecore.preprocessing import Corruption
 from facecore.preprocessing.corruptions import Clean
 from facecore.recogniser import Faces, Recogniser, chain, run_stage
 from facecore.resources import timed
-from facecore.spectrum import Spectrum, decompose
+from facecore.spectrum import decompose
 from facecore.splits import Fold
 from facecore.stage import Stage
 
@@ -104,13 +105,14 @@ class Fitting:
     def _learned_step(self, stage: Stage, faces: Faces) -> Step:
         saved = []
 
-        def shared(matrix: np.ndarray) -> Spectrum:
-            key = "spectrum", fingerprint(matrix)
-            (found, real), spent = timed(self.cache.get, key, lambda: timed(decompose, matrix))
+        def shared(function: Callable[..., Any], matrix: np.ndarray, *more: Hashable) -> Any:
+            key = function, fingerprint(matrix), more
+            compute = partial(timed, function, matrix, *more)
+            (found, real), spent = timed(self.cache.get, key, compute)
             saved.append(real - spent)
-            return Spectrum(found.values.copy(), found.coordinates.copy(order="K"))
+            return found
 
-        step = timed_stage(stage, faces, shared)
+        step = timed_stage(stage, faces, partial(decompose, run=shared))
         return step._replace(training=step.training + sum(saved))
 
     def _unlearned_step(self, stage: Stage, place: int, faces: Faces, fold: Fold) -> Step:

@@ -55,8 +55,8 @@ class FLD(Eigenfaces, kind="fld", label="PCA + FLD (LDA)"):
         self, centred: np.ndarray, y: Any, decompose: Decompose
     ) -> tuple[np.ndarray, np.ndarray]:
         _, person = np.unique(y, return_inverse=True)
-        room, spectrum = spare_images(person), decompose(centred)
-        kept = self._select(spectrum.values)
+        room, spectrum = spare_images(person), decompose(centred, *self._needs())
+        kept = self._select(spectrum.values, spectrum.rest)
         if len(kept) > room:
             self.notes_.append(
                 f"FLD can take at most {room} components here (training images minus people), so "

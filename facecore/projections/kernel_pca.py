@@ -13,6 +13,6 @@ class KernelPCA(KernelProjection, Principal, kind="kernel-pca", label="Kernel PC
     """PCA in the space that a kernel defines, where the axes can follow curves among the faces."""
 
     def _weights(self, gram: np.ndarray, y: Any) -> np.ndarray:
-        values, vectors = eigenpairs(gram.astype(np.float32))
-        kept = self._select(values)
+        values, vectors, rest = eigenpairs(gram.astype(np.float32), *self._needs())
+        kept = self._select(values, rest)
         return vectors[:, kept] / np.sqrt(values[kept])

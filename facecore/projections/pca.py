@@ -51,10 +51,14 @@ class Principal(Projection):
         0, "Top components dropped", "The first few often describe light, not people.", 0, 20
     )
 
-    def _select(self, values: np.ndarray) -> range:
-        """Which components are kept, given all the eigenvalues."""
-        by_count = self.keep == "count"
-        wanted = self.drop + self.components if by_count else reaching(values, self.energy)
+    def _needs(self) -> tuple[int, float]:
+        """How many leading components must be found, and what share of the energy."""
+        return (self.drop + self.components, 0) if self.keep == "count" else (0, self.energy)
+
+    def _select(self, values: np.ndarray, rest: float) -> range:
+        """Which components are kept, given the leading eigenvalues and the sum of the rest."""
+        count, energy = self._needs()
+        wanted = count or reaching(values, energy, rest)
         last = min(wanted, len(values))
         if last <= self.drop:
             raise InputError(
@@ -99,8 +103,8 @@ class PCA(Eigenfaces, kind="pca", label="PCA"):
     def _learn(
         self, centred: np.ndarray, y: Any, decompose: Decompose
     ) -> tuple[np.ndarray, np.ndarray]:
-        spectrum = decompose(centred)
-        self.kept_ = self._select(spectrum.values)
+        spectrum = decompose(centred, *self._needs())
+        self.kept_ = self._select(spectrum.values, spectrum.rest)
         mixing = picking(self.kept_)
         if self.whiten:
             mixing /= np.sqrt(spectrum.values[: len(mixing), None] / max(len(centred) - 1, 1))
