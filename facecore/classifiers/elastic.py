@@ -11,13 +11,15 @@ from typing import Any, Self
 import cv2
 import numpy as np
 
-from facecore.arrays import resize, unit
+from facecore.arrays import batches, resize, unit
 from facecore.classifiers.base import Classifier
 from facecore.errors import InputError
 from facecore.exhibits import Case, Exhibit, Pictures
 from facecore.parts import param
 from facecore.resources import check_limits
 
+BATCH, GROUP = 16, 512
+"""The test faces and the graphs that are matched at a time, which keeps the work in the cache."""
 STIFFNESS = 0.003
 """What a node's cosine loses for each squared cell that it moves."""
 GOOD_MATCH = 0.55
@@ -46,24 +48,29 @@ class Lattice:
 
     def patches(self, cells: np.ndarray, corners: np.ndarray) -> np.ndarray:
         """(..., len(corners), d): the patches that start at those (row, column) pairs."""
-        covered = corners[:, None] + _pairs(self.offsets, self.offsets)
-        squares = cells[..., covered[..., 0], covered[..., 1], :]
+        width = self.grid[1]
+        square = np.add.outer(self.offsets * width, self.offsets).ravel()
+        covered = np.add.outer(corners[:, 0] * width + corners[:, 1], square)
+        squares = cells.reshape(*cells.shape[:-3], -1, cells.shape[-1]).take(covered, axis=-2)
         return squares.reshape(*squares.shape[:-2], -1)
 
-    def matches(self, probe: np.ndarray, graphs: np.ndarray) -> np.ndarray:
-        """(nodes, moves, n): the cosine, less the strain, wherever a node can go.
+    def matches(self, probes: np.ndarray, graphs: np.ndarray) -> Iterator[np.ndarray]:
+        """For each node, (faces, versions, moves, n): its cosine, less the strain, where it can go.
 
-        probe: (versions, places, d) unit patches of a face and, if wanted, of its mirror image.
+        probes: (faces, versions, places, d) unit patches of each face, and perhaps of its mirror.
         graphs: (n, nodes, d) unit patches.
         """
-        near = probe[np.arange(len(probe))[:, None], self.reached[:, None]]
-        cosines = near.reshape(len(near), -1, near.shape[-1]) @ graphs.transpose(1, 2, 0)
-        return cosines.reshape(*near.shape[:-1], -1).max(axis=1) - self.strain[:, None]
+        for node, reached in enumerate(self.reached):
+            near = probes.take(reached, axis=2)
+            cosines = near.reshape(-1, near.shape[-1]) @ graphs[:, node].T
+            cosines = cosines.reshape(*near.shape[:-1], -1)
+            cosines -= self.strain[:, None]
+            yield cosines
 
-    def similarity(self, probe: np.ndarray, graphs: np.ndarray, keep: float = 0.8) -> np.ndarray:
-        """(n,) each node takes its best match, and the best `keep` of the nodes are averaged."""
-        best = np.sort(self.matches(probe, graphs).max(axis=1), axis=0)
-        return best[-max(round(keep * len(best)), 1) :].mean(axis=0)
+    def similarity(self, probes: np.ndarray, graphs: np.ndarray, keep: float = 0.8) -> np.ndarray:
+        """(faces, n): each node takes its best match, and the best `keep` of them are averaged."""
+        best = np.stack([node.max(axis=(1, 2)) for node in self.matches(probes, graphs)], axis=-1)
+        return np.sort(best)[..., -max(round(keep * len(self.nodes)), 1) :].mean(axis=-1)
 
 
 def _pairs(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -142,9 +149,12 @@ class Elastic(Classifier, kind="elastic", label="Elastic matching"):
         return self.whitening_(self.lattice_.patches(cells, self.lattice_.places))
 
     def _compare(self, X: np.ndarray) -> np.ndarray:
-        return np.array(
-            [self.lattice_.similarity(self._probe(face), self.graphs_, self.keep) for face in X]
-        )
+        probes = np.stack([self._probe(face) for face in X])
+        groups = batches(self.graphs_, GROUP)
+        return np.hstack([self.lattice_.similarity(probes, group, self.keep) for group in groups])
+
+    def _batch_size(self) -> int:
+        return BATCH
 
     def _rank(self, X: np.ndarray, alike: np.ndarray) -> np.ndarray:
         return self._best_of_each(alike)[0]
@@ -162,12 +172,12 @@ class Elastic(Classifier, kind="elastic", label="Elastic matching"):
 
     def _explain_ranking(self, face: np.ndarray, case: Case) -> Iterator[Exhibit]:
         alike, images, captions = self._compare(face)[0], [], []
+        probe = self._probe(face)
         by_likeness = np.argsort(-alike, kind="stable")
         _, firsts = np.unique(self.person_[by_likeness], return_index=True)
         for row in by_likeness[np.sort(firsts)[:2]]:
             known, name = case.images[self.order_[row]], self.classes_[self.person_[row]]
-            matches = self.lattice_.matches(self._probe(face), self.graphs_[[row]])[..., 0]
-            images += matched_parts(self.lattice_, matches, case.image, known)
+            images += matched_parts(self.lattice_, probe, self.graphs_[row], case.image, known)
             captions += [f"This face, against {name}", f"{name}\n{alike[row]:.3f}"]
         yield Exhibit(
             "Which parts matched",
@@ -182,12 +192,13 @@ class Elastic(Classifier, kind="elastic", label="Elastic matching"):
 
 
 def matched_parts(
-    lattice: Lattice, matches: np.ndarray, face: np.ndarray, known: np.ndarray
+    lattice: Lattice, probe: np.ndarray, graph: np.ndarray, face: np.ndarray, known: np.ndarray
 ) -> list[np.ndarray]:
     """Two RGB pictures: the face with the lattice where it matched, and the known face with it.
 
-    `matches` is (nodes, moves), as `Lattice.matches` gives for one graph.
+    `probe` is the face's (versions, places, d) patches, and `graph` the known face's (nodes, d).
     """
+    matches = np.stack([m.max(axis=1).ravel() for m in lattice.matches(probe[None], graph[None])])
     moved = lattice.places[lattice.reached[np.arange(len(matches)), matches.argmax(axis=1)]]
     good = matches.max(axis=1) > GOOD_MATCH
     return [_drawn(lattice, face, moved, good), _drawn(lattice, known, lattice.nodes, good)]

@@ -28,7 +28,7 @@ SAME_PERSON = 0.7
 """A similarity that other people's photos do not reach."""
 LATEST = 4
 """How many of a person's photos are compared with each other."""
-BATCH = 64
+BATCH = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +59,7 @@ class ElasticVerifier(Verifier):
         return float(0.093 + 0.016 * np.log(0.01 / rate))
 
     def explain(self, crop: np.ndarray, enrolled: np.ndarray) -> tuple[Pictures, str]:
-        matches = LATTICE.matches(probe(crop), self.template(enrolled).graph[None])[..., 0]
-        images = matched_parts(LATTICE, matches, crop, enrolled)
+        images = matched_parts(LATTICE, probe(crop), self.template(enrolled).graph, crop, enrolled)
         return Pictures(images, ["This face", "Enrolled photo"]), (
             "Each node of the enrolled photo's lattice moves to where this face, or its mirror "
             "image, is most like it. Blue discs matched well; orange rings did not."
@@ -159,7 +158,7 @@ def compare(patches: np.ndarray, people: People) -> list[np.ndarray]:
     """For each person, the similarity of a probe's patches to each of their photos."""
     graphs = [template.graph for own in people for template in own]
     batches = (np.stack(graphs[i : i + BATCH]) for i in range(0, len(graphs), BATCH))
-    alike = np.concatenate([LATTICE.similarity(patches, batch) for batch in batches])
+    alike = np.concatenate([LATTICE.similarity(patches[None], batch)[0] for batch in batches])
     return np.split(alike, np.cumsum([len(own) for own in people])[:-1])
 
 

@@ -88,8 +88,8 @@ def test_streaks_of_padding_match_nothing():
     tight = [np.pad(crop[40:], ((40, 0), (0, 0)), mode="edge") for crop in orl_crops()[[0, 370]]]
     assert elastic.padding(tight[0])[:40].all() and elastic.padding(tight[0])[42:].mean() < 0.1
     graph = Gallery().verifier.template(tight[1]).graph
-    top_row = elastic.LATTICE.matches(elastic.probe(tight[0]), graph[None])[:5]
-    assert top_row.max() == 0
+    top_row = list(elastic.LATTICE.matches(elastic.probe(tight[0])[None], graph[None]))[:5]
+    assert np.max(top_row) == 0
     assert elastic.tightness(tight[0]) > 0 == elastic.tightness(orl_crops()[0])
 
 
@@ -153,7 +153,7 @@ def test_nodes_follow_a_shifted_face(down, right):
     whiten = Whitening(np.zeros(64), np.eye(64))
     graph = whiten(lattice.patches(cells, lattice.nodes))
     probe = whiten(lattice.patches(np.roll(cells, (down, right), (0, 1)), lattice.places))
-    found = lattice.similarity(probe[None], graph[None])
+    found = lattice.similarity(probe[None, None], graph[None])
     assert found == pytest.approx(1 - 0.003 * (down**2 + right**2))
 
 
