@@ -12,7 +12,6 @@ from typing import Any
 
 from dashboard.export import report
 from facecore import Experiment, FaceSet, InputError, Result, Runner, load_faces, run_all
-from facecore.evaluation.comparison import ranked
 from facecore.experiment import DataSet
 from facecore.plugins import LOADED
 from facecore.presets import describe
@@ -106,7 +105,7 @@ def _bundle(results: Mapping[Path, Result], loading: Mapping[str, Any]) -> bytes
     if len(named) == 1:
         title, blocks = methods[0], report.experiment_blocks(*named.values())
     elif len({_test_of(result) for result in named.values()}) == 1:
-        title, blocks = "A comparison of methods", report.comparison_blocks(ranked(named))
+        title, blocks = "A comparison of methods", report.comparison_blocks(named)
     else:
         title, blocks = "Several experiments", iter([("No significance tests", UNPAIRED)])
     return report.bundle(title, named, blocks, loading, with_plugins=True)

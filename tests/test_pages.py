@@ -1,5 +1,6 @@
 """The pages, run without a browser."""
 
+import json
 import re
 from urllib.parse import parse_qs
 
@@ -54,6 +55,16 @@ def test_every_control_has_help(page):
     app = visit(page=page)
     controls = [control for kind in CONTROLS for control in app.get(kind)]
     assert controls and not app.error and [c.label for c in controls if not c.help] == []
+
+
+def test_a_method_keeps_its_colour_when_its_rank_changes():
+    def colours(more):
+        methods = "compare.methods=eigenfaces&compare.methods=lbph"
+        app = visit(f"preset=eigenfaces&{methods}&compare.comparison=Speed&{more}", "compare")
+        traces = json.loads(app.get("plotly_chart")[0].proto.spec)["data"]
+        return [(t["name"], t["marker"]["color"]) for t in sorted(traces, key=lambda t: t["y"])]
+
+    assert colours("") == colours("corruption=noise&corruption.strength=60")[::-1]
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -10,7 +10,6 @@ from dashboard.widgets.controls import pick_several
 from dashboard.widgets.sidebar import sidebar
 from dashboard.widgets.tabs import tabs
 from dashboard.widgets.unfinished import left_out
-from facecore.evaluation.comparison import ranked
 
 experiment = sidebar(method=False)
 st.title("Compare methods", anchor=False)
@@ -29,7 +28,7 @@ def so_far(outcomes: jobs.Outcomes) -> None:
 
 outcomes = jobs.run_all("compare", named.values(), so_far)
 jobs.report_failures(named, outcomes)
-results = ranked(jobs.finished(named, outcomes))
+results = jobs.finished(named, outcomes)
 if not results:
     if not named:
         st.info("Choose some methods to compare.", icon=":material/checklist:")

@@ -82,7 +82,7 @@ def leaderboard(results: Results) -> pd.DataFrame:
 def verification_table(results: Results) -> pd.DataFrame:
     return pd.DataFrame(
         {"Method": name} | verification_figures(result).mean().to_dict()
-        for name, result in results.items()
+        for name, result in ranked(results).items()
     )
 
 

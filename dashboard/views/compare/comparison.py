@@ -78,7 +78,7 @@ def verification(results: Results) -> None:
 
 
 def faces(results: Results) -> None:
-    names = list(results)
+    names = list(comparison.ranked(results))
     left, right = st.columns(2)
     good = left.selectbox("Right by", names, help="Shows the faces that this method gets right…")
     bad = right.selectbox("Wrong by", names, len(names) - 1, help="…and this one gets wrong.")
