@@ -153,5 +153,8 @@ def finished(named: dict[str, Experiment], outcomes: Outcomes) -> dict[str, Resu
 
 
 def report_failures(named: Named, outcomes: Outcomes) -> None:
-    for sentence in failures(named, outcomes)[:4]:
+    sentences = failures(named, outcomes)
+    if len(sentences) > 5:
+        sentences[4:] = [f"Others have no result for {len(sentences) - 4:,} more reasons."]
+    for sentence in sentences:
         st.warning(plain(sentence), icon=":material/tune:")
