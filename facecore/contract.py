@@ -47,7 +47,8 @@ def _broken_promise(experiment: Experiment, section: str) -> str:
     result = runner.run(experiment)
     if not np.array_equal(faces.people[result.records["predicted"]], model.predict(probes)):
         return "gives other names in an experiment than as an estimator"
-    Explanations(runner, result, 0).of(section, 7)
+    for further in (False, True):
+        Explanations(runner, result, 0).of(section, 7, further)
 
     # Flat and identical images are where a division by zero hides. Any NaN raises.
     for odd in (

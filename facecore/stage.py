@@ -45,6 +45,7 @@ class Stage(Part, Pluggable):
     """
 
     timed_as: ClassVar[str] = "train"  # what its work on the training faces counts towards
+    further: ClassVar[str] = ""  # what `explain_further` shows, in a few words
     never_called: ClassVar[dict[str, str]] = {}
     """scikit-learn's methods that the chain goes around, each with what to write in its place."""
 
@@ -80,6 +81,10 @@ class Stage(Part, Pluggable):
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
         """Pictures of what happens to one face, for the Inside page."""
+        return iter(())
+
+    def explain_further(self, case: Case) -> Iterator[Exhibit]:
+        """What a beginner can do without. The page folds it away, and computes it when opened."""
         return iter(())
 
     def checked(self, values: Any, *shape: int) -> np.ndarray:

@@ -71,6 +71,10 @@ def test_the_runner_agrees_with_the_estimator_and_explains_itself(recipe, few):
 
     each = [Explanations(runner, result, 0).of(stage, 7) for stage in STAGES]
     shown = [exhibit for exhibits in each for exhibit in exhibits]
+    for stage in STAGES:
+        further = Explanations(runner, result, 0).of(stage, 7, further=True)
+        assert bool(further) == bool(getattr(experiment, stage).part.further)
+        shown += further
     assert all(each) and all(exhibit.title and exhibit.text for exhibit in shown)
 
 

@@ -22,7 +22,8 @@ def runner(orl):
 
 def shown(runner, changes, face=5):
     result = runner.run(Experiment().changed(changes))
-    exhibits = Explanations(runner, result, 0).of("projection", face)
+    of = Explanations(runner, result, 0).of
+    exhibits = of("projection", face) + of("projection", face, further=True)
     return {exhibit.title: exhibit.body for exhibit in exhibits}
 
 

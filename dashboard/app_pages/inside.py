@@ -8,7 +8,7 @@ from dashboard.views.inside import exhibits
 from dashboard.views.inside.face import choose
 from dashboard.widgets import headline, jobs
 from dashboard.widgets.sidebar import sidebar
-from dashboard.widgets.tabs import tabs
+from dashboard.widgets.tabs import fold, tabs
 from facecore import InputError
 from facecore.evaluation.explanation import Explanations
 from facecore.experiment import STAGES, TITLES
@@ -23,17 +23,25 @@ if not jobs.go_ahead("inside", hash(explanations.key), explanations.seconds):
     st.stop()
 
 
-def show(stage: str) -> None:
-    st.caption(getattr(explanations.experiment, stage).part.summary())
+def draw(stage: str, further: bool) -> None:
+    work = partial(explanations.of, stage, face, further)
     try:
         with st.spinner("Drawing…"):
-            shown = jobs.limited(partial(explanations.of, stage, face), explanations.seconds)
+            shown = jobs.limited(work, explanations.seconds)
     except InputError as error:
         st.error(plain(error), icon=":material/tune:")
         return
     exhibits.contents(shown)
     for exhibit in shown:
         exhibits.show(exhibit, result.faces, face)
+
+
+def show(stage: str) -> None:
+    part = getattr(explanations.experiment, stage).part
+    st.caption(part.summary())
+    draw(stage, further=False)
+    if part.further:
+        fold(f"Go further: {part.further}", partial(draw, stage, further=True), "further")
 
 
 labels = {stage: f"{number}. {TITLES[stage]}" for number, stage in enumerate(STAGES, 1)}

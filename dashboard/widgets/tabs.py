@@ -1,4 +1,4 @@
-"""Tabs whose choice stands in the address, so that a reload or a link opens the same one."""
+"""Tabs and folds whose choice stands in the address, so that a reload or a link opens the same."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -18,3 +18,17 @@ def tabs(panels: Mapping[str, Callable[[], None]], key: str, default: str | None
         if tab.open:
             with tab:
                 panel()
+
+
+def fold(label: str, panel: Callable[[], None], key: str) -> None:
+    """The panel runs only while the fold is open."""
+    name = f"{state.page()}.{key}"
+    opened = state.choice(name) == "open"
+
+    def commit(is_open: bool) -> None:
+        state.choose(name, "open" if is_open else None)
+
+    drawn = st.expander(label, opened, **bound(key, opened, commit))
+    if drawn.open:
+        with drawn:
+            panel()

@@ -42,12 +42,12 @@ class Explanations:
         timings = self.result.trials[self.split].timings
         return 0 if self.key in self.cache else sum(timings)
 
-    def of(self, section: str, face: int) -> list[Exhibit]:
-        """What one of `STAGES` shows for a face of the set."""
-        key = self.key, section, face, self.experiment.classifier
-        return self.cache.get(key, lambda: self._exhibits(section, face))
+    def of(self, section: str, face: int, further: bool = False) -> list[Exhibit]:
+        """What one of `STAGES` shows for a face of the set: at first, or when asked for more."""
+        key = self.key, section, face, further, self.experiment.classifier
+        return self.cache.get(key, lambda: self._exhibits(section, face, further))
 
-    def _exhibits(self, section: str, face: int) -> list[Exhibit]:
+    def _exhibits(self, section: str, face: int, further: bool) -> list[Exhibit]:
         place, (stages, trained) = STAGES.index(section), self.cache.get(self.key, self._fit)
         stage = copy(stages[place])  # The fit is shared, and the thresholds are this experiment's.
         stage.set_params(**getattr(self.experiment, section).build().values)
@@ -76,7 +76,7 @@ class Explanations:
             remember=remember,
         )
         with stage.working():
-            return list(stage.explain(case))
+            return list(stage.explain_further(case) if further else stage.explain(case))
 
     def _fit(self) -> tuple[Sequence[Stage], list[Faces]]:
         stages, faces, train = (

@@ -8,7 +8,7 @@ from sklearn.base import TransformerMixin
 
 from facecore.arrays import flat, in_batches
 from facecore.exhibits import Case, Cloud, Exhibit
-from facecore.projections.rebuilding import principal_space, rebuilding
+from facecore.projections.rebuilding import rebuilding, rebuilding_errors
 from facecore.projections.scatter import ranks
 from facecore.resources import one_thread
 from facecore.spectrum import Decompose, decompose
@@ -74,6 +74,7 @@ class LinearProjection(OnePassProjection):
     """A linear map, y = components_ (x - mean_). Subclasses write `_learn`."""
 
     formula = r"y = W^\top (x - \mu)"
+    further = "ranks, reconstruction error and distance from face space"
 
     def _learn(
         self, centred: np.ndarray, y: Any, decompose: Decompose
@@ -97,11 +98,15 @@ class LinearProjection(OnePassProjection):
         return self.checked(in_batches(project, flat(X), 64), len(X))
 
     def explain(self, case: Case) -> Iterator[Exhibit]:
-        yield from self._explain_axes(case)
+        if case.face.ndim == 2:
+            yield rebuilding(self._basis(case)[0], case)
         yield from super().explain(case)
 
-    def _explain_axes(self, case: Case) -> Iterator[Exhibit]:
-        """Any linear map can rebuild a face, as the nearest point that its first axes span."""
-        axes = case.once(lambda _: np.linalg.qr(self.components_.T)[0].T)
+    def explain_further(self, case: Case) -> Iterator[Exhibit]:
         yield case.once(ranks)
-        yield from rebuilding(case.once(principal_space), axes, range(len(axes)), case)
+        yield from rebuilding_errors(*self._basis(case), case)
+
+    def _basis(self, case: Case) -> tuple[np.ndarray, range]:
+        """Orthonormal (k, d) axes from which to rebuild a face, and those that the method keeps."""
+        axes = case.once(lambda _: np.linalg.qr(self.components_.T)[0].T)
+        return axes, range(len(axes))

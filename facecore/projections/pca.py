@@ -9,8 +9,7 @@ from facecore.errors import InputError
 from facecore.exhibits import Case, Curves, Dial, Exhibit, Pictures
 from facecore.parts import param
 from facecore.projections.base import LinearProjection, Projection
-from facecore.projections.rebuilding import Space, like_face, principal_space, rebuilding
-from facecore.projections.scatter import ranks
+from facecore.projections.rebuilding import Space, like_face, principal_space
 from facecore.spectrum import Decompose, reaching
 
 
@@ -76,13 +75,21 @@ class Principal(Projection):
 class Eigenfaces(Principal, LinearProjection):
     """A linear projection that starts with PCA. `kept_` are the components that it goes on with."""
 
-    def _explain_axes(self, case: Case) -> Iterator[Exhibit]:
+    def explain(self, case: Case) -> Iterator[Exhibit]:
         space = case.once(principal_space)
         if case.face.ndim == 2:
-            yield from _eigenfaces(space, case.face)
+            yield _mean_face(space, case.face)
+            yield _first_eigenfaces(space, case.face)
         yield _spectrum(space.variances)
-        yield case.once(ranks)
-        yield from rebuilding(space, space.axes, self.kept_, case)
+        yield from super().explain(case)
+
+    def explain_further(self, case: Case) -> Iterator[Exhibit]:
+        if case.face.ndim == 2:
+            yield _last_eigenfaces(case.once(principal_space), case.face)
+        yield from super().explain_further(case)
+
+    def _basis(self, case: Case) -> tuple[np.ndarray, range]:
+        return case.once(principal_space).axes, self.kept_
 
 
 class PCA(Eigenfaces, kind="pca", label="PCA"):
@@ -127,29 +134,39 @@ def _spectrum(variances: np.ndarray) -> Exhibit:
     )
 
 
-def _eigenfaces(space: Space, face: np.ndarray) -> Iterator[Exhibit]:
-    mean, axes = space.mean.reshape(face.shape), space.axes.reshape(-1, *face.shape)
-    rank = len(axes)
-
-    def numbered(which: range) -> Pictures:
-        return Pictures(axes[which], [f"No. {i + 1}" for i in which])
-
-    yield Exhibit(
+def _mean_face(space: Space, face: np.ndarray) -> Exhibit:
+    mean = space.mean.reshape(face.shape)
+    return Exhibit(
         "The mean face",
         "The average of the training faces. PCA describes every face by how it differs from this.",
         r"\mu = \frac1n \sum_i x_i",
         Pictures([like_face(mean, face), face, face - mean], ["Mean", "This face", "Difference"]),
     )
-    yield Exhibit(
+
+
+def _first_eigenfaces(space: Space, face: np.ndarray) -> Exhibit:
+    def first(count: int) -> Pictures:
+        return _numbered(space, face, range(count))
+
+    rank = len(space.axes)
+    return Exhibit(
         "The first eigenfaces",
         "The directions in which the training faces vary most. The first describe light and hair; "
         "later ones, finer detail. Mid-grey is about zero.",
         r"X X^\top v_i = \lambda_i v_i \qquad u_i = X^\top v_i \big/ \sqrt{\lambda_i}",
-        Dial("Eigenfaces shown", min(rank, 100), min(rank, 25), lambda k: numbered(range(k))),
+        Dial("Eigenfaces shown", min(rank, 100), min(rank, 25), first),
     )
-    yield Exhibit(
+
+
+def _last_eigenfaces(space: Space, face: np.ndarray) -> Exhibit:
+    rank = len(space.axes)
+    return Exhibit(
         "The last eigenfaces",
         "The directions of least variance are mostly noise, so little is lost by leaving them out.",
         "",
-        numbered(range(max(rank - 8, 0), rank)),
+        _numbered(space, face, range(max(rank - 8, 0), rank)),
     )
+
+
+def _numbered(space: Space, face: np.ndarray, which: range) -> Pictures:
+    return Pictures(space.axes[which].reshape(-1, *face.shape), [f"No. {i + 1}" for i in which])

@@ -1,6 +1,6 @@
 """Rebuilding faces from a few axes, and what is left over: the distance from face space."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +18,12 @@ class Space(NamedTuple):
     variances: np.ndarray
 
 
+def mean_face(case: Case) -> np.ndarray:
+    return flat(case.train).mean(axis=0, dtype=np.float32)
+
+
 def principal_space(case: Case) -> Space:
-    mean = flat(case.train).mean(axis=0, dtype=np.float32)
+    mean = case.once(mean_face)
     centred = flat(case.train) - mean
     spectrum = decompose(centred)
     axes = spectrum.directions(centred, np.eye(len(spectrum.values)))
@@ -54,12 +58,26 @@ def like_face(picture: np.ndarray, face: np.ndarray) -> np.ndarray:
     return to_grey_levels(picture) if face.dtype == np.uint8 else picture
 
 
-def rebuilding(space: Space, axes: np.ndarray, kept: range, case: Case) -> Iterator[Exhibit]:
-    """axes: (k, d), orthonormal, in the order of use. kept: those that the method goes on with."""
+def rebuilding(axes: np.ndarray, case: Case) -> Exhibit:
+    """axes: (k, d), orthonormal, in the order of use."""
+    rank, rebuilt = len(axes), _rebuilder(axes, case)
+    return Exhibit(
+        "Rebuilding the face",
+        "The mean, plus a weighted sum of the first axes. The error is the sum of the squared "
+        "differences from the original, and RMS is the root of their mean. All the eigenfaces give "
+        "a training face back exactly, but never a test face.",
+        r"\hat x = \mu + \sum_{i \le k} \big(u_i^\top (x - \mu)\big)\, u_i"
+        r"\qquad \text{error} = \lVert x - \hat x \rVert^2",
+        Dial("Components used", rank, min(rank, 30), lambda k: rebuilt([k])),
+    )
+
+
+def rebuilding_errors(axes: np.ndarray, kept: range, case: Case) -> Iterator[Exhibit]:
+    """kept: those of the axes that the method goes on with."""
     if case.face.ndim == 2:
-        yield from _rebuilt_face(space.mean, axes, case.face)
-    yield _error_curves(space, axes, case)
-    yield _face_space(space.mean, axes[kept.start : kept.stop], case)
+        yield _step_by_step(axes, case)
+    yield _error_curves(case.once(principal_space), axes, case)
+    yield _face_space(case.once(mean_face), axes[kept.start : kept.stop], case)
 
 
 def _groups(case: Case) -> dict[str, np.ndarray]:
@@ -71,8 +89,10 @@ def _number(value: float) -> str:
     return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
 
 
-def _rebuilt_face(mean: np.ndarray, axes: np.ndarray, face: np.ndarray) -> Iterator[Exhibit]:
-    rank, error = len(axes), errors(face[None], mean, axes)[0]
+def _rebuilder(axes: np.ndarray, case: Case) -> Callable[[list[int]], Pictures]:
+    """Draws the face from each of some numbers of axes."""
+    face, mean = case.face, case.once(mean_face)
+    error = errors(face[None], mean, axes)[0]
 
     def rebuilt(counts: list[int]) -> Pictures:
         images = [like_face(rebuild(face, mean, axes[:k]), face) for k in counts]
@@ -82,21 +102,17 @@ def _rebuilt_face(mean: np.ndarray, axes: np.ndarray, face: np.ndarray) -> Itera
         ]
         return Pictures([*images, face], [*captions, "Original"])
 
-    yield Exhibit(
-        "Rebuilding the face",
-        "The mean, plus a weighted sum of the first axes. The error is the sum of the squared "
-        "differences from the original, and RMS is the root of their mean. All the eigenfaces give "
-        "a training face back exactly, but never a test face.",
-        r"\hat x = \mu + \sum_{i \le k} \big(u_i^\top (x - \mu)\big)\, u_i"
-        r"\qquad \text{error} = \lVert x - \hat x \rVert^2",
-        Dial("Components used", rank, min(rank, 30), lambda k: rebuilt([k])),
-    )
+    return rebuilt
+
+
+def _step_by_step(axes: np.ndarray, case: Case) -> Exhibit:
+    rank = len(axes)
     sizes = np.unique(np.ceil(rank * np.linspace(0.07, 1, 9) ** 2)).astype(int).tolist()
-    yield Exhibit(
+    return Exhibit(
         "Rebuilding step by step",
         "The outline comes first, and what makes the person recognisable comes later.",
         "",
-        Dial("Numbers of components", rank, sizes, rebuilt),
+        Dial("Numbers of components", rank, sizes, _rebuilder(axes, case)),
     )
 
 

@@ -18,11 +18,12 @@ def picture(name, pixels):
 
 
 def test_reconstruction_subspaces_and_an_ensemble(app):
-    app.open().go("Inside")
+    expect(app.open().go("Inside").main.get_by_test_id("stMetric")).to_have_count(0)
+    app.unfold("Go further").page.reload()
     for label, count in (("Non-zero eigenvalues", "199"), ("Within", "160"), ("Between", "39")):
         shown = app.main.get_by_test_id("stMetric").filter(has_text=label)
         expect(shown.get_by_test_id("stMetricValue")).to_have_text(count)
-    training, test, discarded, _ = app.traces(1)
+    training, test, discarded, _ = app.settle().traces(2)
     assert training["x"] == list(range(200)) and test["y"][-1] > 1000 * training["y"][-1]
     np.testing.assert_allclose(training["y"][:-1], discarded["y"][:-1], rtol=1e-3)
     with app.page.expect_download() as started:
@@ -48,12 +49,13 @@ def test_reconstruction_subspaces_and_an_ensemble(app):
 
 def test_a_picture_is_measured_from_face_space_for_its_owner_alone(app, orl):
     def distances(app):
-        (bars,) = app.traces(2)
+        (bars,) = app.traces(3)
         return dict(zip(bars["x"], bars["y"]))
 
-    found = distances(app.open("/inside").upload("Try a picture", picture("a.png", orl.images[5])))
+    further = "/inside?inside.further=open"
+    found = distances(app.open(further).upload("Try a picture", picture("a.png", orl.images[5])))
     assert found["Your picture"] == pytest.approx(found["This face"], rel=1e-4)
-    assert "Your picture" not in distances(app.open("/inside"))  # a new session
+    assert "Your picture" not in distances(app.open(further))  # a new session
     stripes = np.tile(np.repeat(np.uint8([0, 255]), 20), (300, 10))
     found = distances(app.upload("Try a picture", picture("stripes.png", stripes)))
     assert found["Your picture"] > found["Farthest test"] and "The face in it" not in found

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import product
 
 from playwright.sync_api import expect
 
@@ -19,7 +20,8 @@ def test_every_formula_is_typeset(browser, orl, tmp_path):
     for preset in PRESETS.values():
         result = runner.run(Experiment().using(preset).changed({"people.count": 4}))
         explanations = Explanations(runner, result, 0)
-        formulas |= {shown.formula for stage in STAGES for shown in explanations.of(stage, 7)}
+        for stage, further in product(STAGES, (False, True)):
+            formulas |= {shown.formula for shown in explanations.of(stage, 7, further)}
     formulas = [*sorted(formulas - {""}), BROKEN]
     script, port = tmp_path / "formulas.py", free_port()
     script.write_text(
