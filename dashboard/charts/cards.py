@@ -43,12 +43,14 @@ STYLE = """<style>
 .fl-save button:hover { border-color: #2386c8; }
 /* Streamlit's own Stop would leave a progress bar standing, with no way to resume. */
 [data-testid="stStatusWidget"] button { display: none; }
+/* A long formula wraps, as text does. */
+.katex-display > .katex { white-space: normal !important; }
 .fl-phone { display: none; font-size: .85rem; opacity: .7; margin: .5rem 0 0; }
 @media (max-width: 640px) {
   .fl-phone { display: block; }
   .fl-row { gap: .5rem; }
   .modebar-group:not(:first-child) { display: none !important; }
-  .fl-row.fl-several figure { max-width: calc(33% - .35rem); }
+  .fl-row figure { max-width: calc(100% / var(--abreast) - .35rem); }
 }
 </style>"""
 SAVE_BUTTONS = Path(__file__).with_name("buttons.html").read_text("utf-8")
@@ -79,8 +81,9 @@ def _figure(image: np.ndarray, caption: str) -> str:
 def row(pictures: Pictures, width: int = 110) -> str:
     figures = map(_figure, pictures.images, pictures.captions)
     width = 520 if pictures.large else width
-    several = " fl-several" if len(pictures.images) > 2 and not pictures.large else ""
-    return f'<div class="fl-row{several}" style="--w:{width}px">{"".join(figures)}</div>'
+    abreast = 1 if pictures.large else min(len(pictures.images), 3)  # on a phone
+    style = f"--w:{width}px; --abreast:{abreast}"
+    return f'<div class="fl-row" style="{style}">{"".join(figures)}</div>'
 
 
 class Card(NamedTuple):
