@@ -8,6 +8,9 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
 
+LARGE, FEW = 1500, (32, 64, 128, 256, 512, 1024)
+"""Finding all eigenvalues takes n³ steps, so a matrix with more rows is first asked for a few."""
+
 
 class Spectrum(NamedTuple):
     """The scatter of (n, d) data along its first r principal axes, largest first.
@@ -51,18 +54,24 @@ def smaller_product(data: np.ndarray) -> np.ndarray:
 def eigenpairs(
     product: np.ndarray, count: int = 0, energy: float = 1, run: Callable[..., Any] = call
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """A symmetric matrix's leading eigenvalues, their vectors, and the sum of the other values.
-
-    Finding them all takes n³ steps, so a large matrix is first asked for a few.
-    """
-    total = float(np.trace(product, dtype=np.float64))
-    for few in (128, 512):
-        if count <= few <= len(product) / 12 and energy * total < total:
+    """A symmetric matrix's leading eigenvalues, their vectors, and the sum of the other values."""
+    total, needed = float(np.trace(product, dtype=np.float64)), float(count)
+    worth_trying = len(product) > LARGE and total > 0 and energy <= 0.95  # the rest is a long tail
+    for few in FEW if worth_trying else ():
+        if needed <= few <= len(product) / 7:
             values, vectors = run(solve, product, few)
-            if (found := values.sum(dtype=np.float64)) >= energy * total:
-                return values, vectors, total - float(found)
+            found = float(values.sum(dtype=np.float64))
+            if found >= energy * total:
+                return values, vectors, total - found
+            needed = _likely_count(values, energy * total - found)
     values, vectors = run(solve, product)
     return values, vectors, 0
+
+
+def _likely_count(values: np.ndarray, missing: float) -> float:
+    """How many eigenvalues make up the missing sum, if the i-th goes on falling as 1 / i."""
+    growth = missing / (len(values) * float(values[-1]))
+    return 1.25 * len(values) * np.exp(min(growth, 10))  # with a margin, since they fall faster
 
 
 def solve(product: np.ndarray, few: int | None = None) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ from facecore import spectrum
 from facecore.projections import PCA
 from facecore.spectrum import eigenpairs, reaching
 
-SIZE = 1536  # the smallest that is first asked for a few
+SIZE = 1536
 
 
 def matrix_with(values):
@@ -40,7 +40,7 @@ def test_pca_of_a_large_set_keeps_the_components_of_the_whole_spectrum(monkeypat
     asked, solve = [], spectrum.solve
     monkeypatch.setattr(spectrum, "solve", lambda *args: asked.append(args[1:]) or solve(*args))
     few, whole = PCA().fit_transform(X), PCA(energy=1.0).fit_transform(X)
-    assert asked == [(128,), ()]
+    assert asked == [(32,), (128,), ()]
     assert few.shape[1] == reaching(whole.var(axis=0), 0.9)
     assert np.allclose(np.abs(few), np.abs(whole[:, : few.shape[1]]), atol=5e-3)
 
