@@ -25,10 +25,10 @@ def count_votes(alike: np.ndarray, person: np.ndarray, k: int) -> np.ndarray:
 
 def tie_break(values: np.ndarray) -> np.ndarray:
     """Fractions between 0 and 1 in the order of each row's values, to add to whole votes."""
-    columns = values.shape[1]
-    falling = 1 - np.arange(1, columns + 1) / (columns + 1)
-    fractions = np.empty(values.shape, np.float32)
-    np.put_along_axis(fractions, np.argsort(-values, axis=1, kind="stable"), falling, axis=1)
+    rows, columns = values.shape
+    order = (-values).argsort(axis=1, kind="stable")
+    fractions = np.empty((rows, columns), np.float32)
+    fractions[np.arange(rows)[:, None], order] = 1 - np.arange(1, columns + 1) / (columns + 1)
     return fractions
 
 

@@ -71,6 +71,7 @@ class SVM(Classifier, kind="svm", label="Support vector machine"):
         size = max(np.abs(kernel).max(), 1.0)  # LIBSVM keeps kernel values in float32
         machines = SVC(C=self.c * size, kernel="precomputed", max_iter=20_000)
         machines.fit(kernel / size, self.person_)
+        self.spans_ = [slice(*ends) for ends in pairwise([*self.starts_.tolist(), len(X)])]
         sign = -1 if people == 2 else 1  # scikit-learn turns a lone machine round
         # weights_[i, j]: the weight of training image i in its person's duel with person j.
         self.weights_ = np.zeros((len(X), people), np.float32)
@@ -96,17 +97,18 @@ class SVM(Classifier, kind="svm", label="Support vector machine"):
 
     def _duels(self, kernel: np.ndarray, people: np.ndarray) -> np.ndarray:
         """(n, m, m) margins among m people, above 0 where the row's person beats the column's."""
-        spans = list(pairwise([*self.starts_, len(self.person_)]))
-        own = [slice(*spans[person]) for person in people]
         kernel = kernel.astype(np.float32)
-        pull = np.stack([kernel[:, images] @ self.weights_[images, people] for images in own], 1)
-        pull += self.biases_[np.ix_(people, people)]
+        pull = np.empty((len(kernel), len(people), len(people)), np.float32)
+        for row, person in enumerate(people):
+            own = self.spans_[person]
+            pull[:, row] = kernel[:, own] @ self.weights_[own, people]
+        pull += self.biases_[people[:, None], people]
         return pull - pull.swapaxes(1, 2)
 
     def _wins(self, kernel: np.ndarray, people: np.ndarray) -> np.ndarray:
         """(n, m) duels won. A tie goes to the larger sum of margins."""
         margins = self._duels(kernel, people)
-        return np.count_nonzero(margins > 0, axis=2) + tie_break(margins.sum(axis=2))
+        return (margins > 0).sum(axis=2) + tie_break(margins.sum(axis=2))
 
     def _compare(self, X: np.ndarray) -> np.ndarray:
         return super()._compare(X / self.scale_)

@@ -133,7 +133,8 @@ class Fitting:
     ) -> tuple[np.ndarray, float]:
         """`function(rows, ids)` and its seconds, computed only for the faces not met before."""
         known: list[_Computed] = self.cache.peek(key, [])
-        new = ~np.isin(ids, np.concatenate([ids[:0], *(part.ids for part in known)]))
+        met = {face for part in known for face in part.ids.tolist()}
+        new = np.array([face not in met for face in ids.tolist()], bool)
         if new.any():
             inputs = rows if new.all() else rows[new]
             outputs, seconds = timed(function, inputs, ids[new])

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy.fft import dct
 
-from facecore.arrays import to_grey_levels
+from facecore.arrays import squares, to_grey_levels
 from facecore.errors import InputError
 from facecore.exhibits import Case, Exhibit, Pictures, tile
 from facecore.extractors.base import Extractor
@@ -37,6 +37,12 @@ def entropy(levels: np.ndarray) -> np.ndarray:
     for pixel in pixels:
         counts += (pixels == pixel).view(np.uint8)
     return np.log2(len(pixels)) - sum(np.log2(counts, dtype=np.float32)) / len(pixels)
+
+
+def variance(values: np.ndarray) -> np.ndarray:
+    """Along the middle axis: the mean square less the squared mean, in half the time of `var`."""
+    mean_square = squares(values.swapaxes(1, 2)) / values.shape[1]
+    return mean_square - values.mean(axis=1) ** 2
 
 
 class BlockDCT(Extractor, kind="dct", label="Block DCT"):
@@ -83,7 +89,7 @@ class BlockDCT(Extractor, kind="dct", label="Block DCT"):
         features = [spectra[:, place] for place in zigzag(self.block)[: self.coefficients]]
         if self.statistics:
             small, rest = self._low_pass(spectra)
-            features += [small.mean(axis=1), entropy(small), rest.var(axis=1)]
+            features += [small.mean(axis=1), entropy(small), variance(rest)]
         return np.stack(features, axis=2).reshape(len(images), *grid, -1)
 
     def explain(self, case: Case) -> Iterator[Exhibit]:

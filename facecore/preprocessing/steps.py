@@ -18,7 +18,7 @@ from facecore.stage import Stage
 def tan_triggs(image: np.ndarray, inner: float = 1.0, outer: float = 2.0) -> np.ndarray:
     """Tan and Triggs (2010): gamma 0.2, a difference of Gaussians, then contrast equalisation."""
     alpha, tau = 0.1, 10.0
-    compressed = image.astype(np.float32) ** 0.2
+    compressed = cv2.LUT(image, np.arange(256, dtype=np.float32) ** 0.2)
     band = cv2.GaussianBlur(compressed, (0, 0), inner) - cv2.GaussianBlur(compressed, (0, 0), outer)
     band[np.abs(band) < 1e-5] = 0  # or rounding noise on a flat image would be blown up
     band /= np.mean(np.abs(band) ** alpha) ** (1 / alpha) + TINY
