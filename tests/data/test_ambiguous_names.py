@@ -51,8 +51,9 @@ def test_a_picture_named_unlike_the_rest_is_not_taken_for_a_person(orl, shots):
     assert with_it.people.tolist() == ["ada", "bob", "cy", "logo"]
 
 
-def test_trn_and_tst_are_a_split_and_not_two_people():
-    files = tiles([f"{'trn' if n % 3 else 'tst'}/{n}.png" for n in range(1, 10)])
+@pytest.mark.parametrize("mark", "/_")
+def test_trn_and_tst_are_a_split_and_not_two_people(mark):
+    files = tiles([f"{'trn' if n % 3 else 'tst'}{mark}{n}.png" for n in range(1, 10)])
     with pytest.raises(Question):
         load_faces(files)
     faces = load_faces(files, images_per_person=3)
@@ -72,3 +73,47 @@ def test_a_count_that_starts_again_in_the_test_folder_is_not_the_person(orl):
         load_faces(files(train=[0, 1, 10, 11, 20, 21], test=[2, 12, 22]))
     one_each = load_faces(files(train=range(0, 120, 10), test=range(1, 100, 10)))
     assert len(one_each.people) == 12
+
+
+def counted(orl, pattern, people, train, test):
+    """Each side numbers its files from 1, and goes through the same people."""
+    files = {}
+    for side, shots in (("train", range(train)), ("test", range(5, 5 + test))):
+        faces = [10 * person + shot for person in range(people) for shot in shots]
+        for number, face in enumerate(faces, 1):
+            files[pattern.format(side, number)] = encoded(orl.images[face], "PPM")
+    return files
+
+
+@pytest.mark.parametrize(
+    ("pattern", "people", "each"),
+    [("{}/{}.pgm", 3, 2), ("{}/img{}.pgm", 8, 5), ("{}_{}.pgm", 2, 3)],
+)
+def test_equal_counts_in_train_and_test_are_not_people(orl, pattern, people, each):
+    with pytest.raises(Question):
+        load_faces(counted(orl, pattern, people, each, each))
+    assert len(load_faces(counted(orl, pattern, 10, 1, 1)).people) == 10
+
+
+@pytest.mark.parametrize("pattern", ["{}/{}.pgm", "{}_{}.pgm"])
+def test_runs_go_through_train_and_test_in_step(orl, pattern):
+    files = counted(orl, pattern, 3, 4, 2)
+    del files[pattern.format("test", 2)]
+    faces = load_faces(files, images_per_person=6)
+    truth = [*range(4), 5, *range(10, 14), 15, 16, *range(20, 24), 25, 26]
+    people = {orl.images[face].tobytes(): str(face // 10 + 1) for face in truth}
+    assert faces.labels.tolist() == [people[image.tobytes()] for image in faces.images]
+    assert len(faces) == 17 and faces.is_test.sum() == 5
+
+
+@pytest.mark.parametrize("shots", [("1", "2", "3"), ("happy", "sad", "wink")])
+def test_a_folder_of_other_pictures_is_not_taken_for_a_person(shots):
+    files = tiles([f"{name}/{shot}.png" for name in ("ada", "bob", "cy") for shot in shots])
+    assert "di" in load_faces(files | tiles([f"di/{shots[0]}.png"])).people
+    files |= tiles(["docs/logo.png", "docs/plot.png"])
+    with pytest.raises(Question) as asked:
+        load_faces(files)
+    assert set(asked.value.options[:2]) == {"the folder", "the folder, without docs"}
+    without = load_faces(files, label_variable="the folder, without docs")
+    assert without.people.tolist() == ["ada", "bob", "cy"] and len(without.skipped) == 2
+    assert "docs" in load_faces(files, label_variable="the folder").people

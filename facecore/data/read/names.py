@@ -1,7 +1,7 @@
 """The columns that paths give: one for each folder level and each field of the file name."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 from itertools import combinations, zip_longest
@@ -47,7 +47,7 @@ def path_columns(files: list[str], with_fields: bool) -> list[Column]:
     columns = _usual_names(stems, 0 if in_folders else USUAL)
     names = [home[-1] if home else "" for home in homes]
     if in_folders and len(set(names)) == len(set(homes)):  # Not ada/indoor with bob/indoor.
-        columns.insert(0, Column("the folder", names, USUAL, derived=True))
+        columns = _folder_columns(names, stems) + columns
     marks = {path: next(filter(side, path), "") for path in set(paths)}
     marked = Column("the train and test folders", [marks[path] for path in paths])
     if marked.is_test is not None:
@@ -63,13 +63,59 @@ def path_columns(files: list[str], with_fields: bool) -> list[Column]:
 
 def numbers(files: list[str]) -> dict[int, int]:
     """The rows in order, each with its number: the file's own, if they are s1, s2 and so on."""
-    series = _series(_stems(files))
-    own = {row: int(parts[-2][-18:]) for row, parts in series.items()}
-    has_one_number = bool(series) and len(series[min(series)]) == 3  # text, number, text
-    if has_one_number and len(set(own.values())) == len(own):
+    if own := _own_numbers(dict(enumerate(_stems(files)))) or _numbers_by_side(files):
         return dict(sorted(own.items(), key=lambda item: item[1]))
     order = sorted(range(len(files)), key=lambda row: natural(files[row]))
     return {row: place for place, row in enumerate(order)}
+
+
+def _own_numbers(stems: dict[int, str]) -> dict[int, int]:
+    """By row. Empty unless nearly every name has one number, and no two have the same."""
+    rows, series = list(stems), _series(list(stems.values()))
+    own = {rows[place]: int(parts[-2][-18:]) for place, parts in series.items()}
+    has_one_number = bool(series) and len(series[min(series)]) == 3  # text, number, text
+    return own if has_one_number and len(set(own.values())) == len(own) else {}
+
+
+def _numbers_by_side(files: list[str]) -> dict[int, int]:
+    """By row, if train and test are each numbered. Otherwise empty."""
+    stems: dict[str, dict[int, str]] = defaultdict(dict)
+    for row, (file, stem) in enumerate(zip(files, _stems(files))):
+        stems[_side_of(file)][row] = stem
+    sides = [own for own in map(_own_numbers, stems.values()) if own]
+    joined = {row: number for own in sides for row, number in own.items()}
+    if len(sides) < 2 or len(joined) <= 0.75 * len(files):
+        return {}
+    return joined if len(set(joined.values())) == len(joined) else _in_step(sides)
+
+
+def _in_step(sides: list[dict[int, int]]) -> dict[int, int]:
+    """One count from several that go through the same people: by how far along its own each is.
+
+    A missing number keeps its place. Numbers with more gaps than files are no count.
+    """
+    first, places = min(min(own.values()) for own in sides), []
+    for own in sides:
+        rows, span = {n - first: row for row, n in own.items()}, max(own.values()) - first + 1
+        if span > 2 * len(own):
+            return {}
+        places += [((n + 0.5) / span, rows.get(n, -1)) for n in range(span)]
+    return {row: number for number, (_, row) in enumerate(sorted(places)) if row >= 0}
+
+
+def _side_of(file: str) -> str:
+    return next(filter(None, map(side, reversed(file.split("/")))), "")
+
+
+def is_file_number(column: Column, files: list[str]) -> bool:
+    """Whether it is a number in the name that tells each file from the rest of its folder."""
+    places = set()
+    for row in column.rows:
+        value, (folder, _, name) = column.values[row], files[row].rpartition("/")
+        if value not in name or not NUMBER.search(value):
+            return False
+        places.add((folder, side(name), value))
+    return len(places) == len(column.rows) and not column.listed
 
 
 def _stems(files: list[str]) -> list[str]:
@@ -152,6 +198,19 @@ def _home_folders(paths: list[Folders]) -> list[Folders]:
         return next((way[:n] for n in range(len(way) + 1) if way[:n] in homes), ())
 
     return [home(ways[path]) for path in paths]
+
+
+def _folder_columns(names: list[str], stems: list[str]) -> list[Column]:
+    """A folder of bare names that no other has, as docs/logo beside ada/1, may be no one's."""
+    column = Column("the folder", names, USUAL, derived=True)
+    folders_with = Counter(stem for _, stem in set(zip(names, stems)))
+    ordinary = [name for name, s in zip(names, stems) if folders_with[s] > 1 or NUMBER.search(s)]
+    odd = set(names) - set(ordinary) - {""}
+    if not odd or len(ordinary) <= 0.75 * len(names):
+        return [column]
+    which = min(odd) if len(odd) == 1 else f"{min(odd)} and {len(odd) - 1} more"
+    values = ["" if name in odd else name for name in names]
+    return [column, Column(f"the folder, without {which}", values, USUAL, derived=True)]
 
 
 def _usual_names(stems: list[str], claim: int) -> list[Column]:

@@ -6,8 +6,9 @@ favour it over every other. Otherwise the user is asked.
 
 import numpy as np
 
+from facecore.data.read.files import natural
 from facecore.data.read.likeness import Evidence, Look, likeness
-from facecore.data.read.names import WHOLE_NAME, describes_shots
+from facecore.data.read.names import WHOLE_NAME, describes_shots, is_file_number
 from facecore.data.read.options import Options
 from facecore.data.read.table import DECLARED, USUAL, Column, Table
 from facecore.errors import Example, InputError
@@ -48,6 +49,8 @@ def choose_people(table: Table, rows: list[int], look: Look, options: Options) -
         elif rivals:
             is_framed = options.answers["crop"] is not False  # Whole photos need not look alike.
             rivals, clear = _judge(rivals[:MOST_RIVALS], usual_column(table), rows, look, is_framed)
+            if clear and _counts_files(columns[clear], table.files, rows, look):
+                clear = None
     offered = [column.name for column in _distinct(rivals + conceivable)]
     if answer in columns:
         offered.append(answer)
@@ -126,6 +129,21 @@ def _judge(
     # Harsh light can make one person's images look like two people's.
     divides_usual = usual in others and _divides(best, usual)
     return ranked, best.name if is_clear and not divides_usual else None
+
+
+def _counts_files(column: Column, files: list[str], rows: list[int], look: Look) -> bool:
+    """Whether files 1 and 2 look alike, as well as train/1 and test/1: then 1 is not a person."""
+    if not is_file_number(column, files):
+        return False
+    runs = [_neighbours(column, each) for each in (2, 3) if column.count >= 2 * each]
+    return any(Evidence([column, run], rows, look).contests(run, column) for run in runs)
+
+
+def _neighbours(column: Column, each: int) -> Column:
+    """Its groups in order, joined so many at a time."""
+    ordered = sorted(set(column.values) - {""}, key=natural)
+    runs = {value: str(place // each) for place, value in enumerate(ordered)}
+    return Column(IN_ORDER, [runs.get(value, "") for value in column.values])
 
 
 def _divides(column: Column, other: Column) -> bool:
