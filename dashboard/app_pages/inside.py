@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
@@ -13,6 +14,8 @@ from facecore import InputError
 from facecore.evaluation.explanation import Explanations
 from facecore.experiment import STAGES, TITLES
 
+FURTHER = "Go further"
+
 experiment = sidebar()
 headline.title(experiment, "Inside ")
 result = jobs.run_one("experiment", experiment)
@@ -23,7 +26,7 @@ if not jobs.go_ahead("inside", hash(explanations.key), explanations.seconds):
     st.stop()
 
 
-def draw(stage: str, further: bool) -> None:
+def draw(stage: str, further: bool, more_titles: Sequence[str] = ()) -> None:
     work = partial(explanations.of, stage, face, further)
     try:
         with st.spinner("Drawing…"):
@@ -31,7 +34,7 @@ def draw(stage: str, further: bool) -> None:
     except InputError as error:
         st.error(plain(error), icon=":material/tune:")
         return
-    exhibits.contents(shown)
+    exhibits.contents([*(exhibit.title for exhibit in shown), *more_titles])
     for exhibit in shown:
         exhibits.show(exhibit, result.faces, face)
 
@@ -39,9 +42,10 @@ def draw(stage: str, further: bool) -> None:
 def show(stage: str) -> None:
     part = getattr(explanations.experiment, stage).part
     st.caption(part.summary())
-    draw(stage, further=False)
+    draw(stage, further=False, more_titles=[FURTHER] if part.further else [])
     if part.further:
-        fold(f"Go further: {part.further}", partial(draw, stage, further=True), "further")
+        exhibits.heading(FURTHER)
+        fold(part.further, partial(draw, stage, further=True), "further")
 
 
 labels = {stage: f"{number}. {TITLES[stage]}" for number, stage in enumerate(STAGES, 1)}

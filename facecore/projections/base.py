@@ -74,7 +74,7 @@ class LinearProjection(OnePassProjection):
     """A linear map, y = components_ (x - mean_). Subclasses write `_learn`."""
 
     formula = r"y = W^\top (x - \mu)"
-    further = "ranks, reconstruction error and distance from face space"
+    further = "Ranks, reconstruction error and distance from face space"
 
     def _learn(
         self, centred: np.ndarray, y: Any, decompose: Decompose

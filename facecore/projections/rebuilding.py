@@ -42,6 +42,7 @@ def errors(faces: np.ndarray, mean: np.ndarray, axes: np.ndarray) -> np.ndarray:
         centred = rows - mean
         weights = centred @ axes.T
         outside = squares(centred - weights @ axes)
+        outside[outside < 1e-8 * squares(centred)] = 0  # only float32's rounding
         return outside[:, None] + tail_sums(weights**2)
 
     return in_batches(of_batch, flat(faces))
@@ -130,10 +131,11 @@ def _error_curves(space: Space, axes: np.ndarray, case: Case) -> Exhibit:
     }
     return Exhibit(
         "The reconstruction error",
-        f"The mean error of the {len(case.train):,} training faces and of the {len(case.test()):,} "
-        "that were held out. With principal components, the training error is exactly the sum of "
-        "the discarded eigenvalues, and no other axes do better. Test faces keep an error, because "
-        "part of each lies outside all that the training faces span.",
+        f"The mean error of the {len(case.train):,} training faces (any mirror images included) "
+        f"and of the {len(case.test()):,} that were held out. With principal components, the "
+        "training error is exactly the sum of the discarded eigenvalues. Any other axes, such as "
+        "LDA's, leave more. Test faces keep an error, because part of each lies outside all that "
+        "the training faces span.",
         r"\frac1n \sum_j \lVert x_j - \hat x_j \rVert^2 \;\ge\; \sum_{i > k} \lambda_i",
         Curves(counts, lines, "Components", "Squared error"),
     )

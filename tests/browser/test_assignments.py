@@ -23,7 +23,7 @@ def test_components_eigenfaces_reconstruction_and_strangers(app):
     assert dropped["y"][49] == 100 * run(Experiment().changed(same)).accuracy
     expect(app.main.get_by_text("so it is optimistic")).to_be_visible()
 
-    app.go("Inside").unfold("Go further")
+    app.go("Inside").unfold("Ranks")
     expect(app.main.locator(".fl-row").nth(1).locator("img")).to_have_count(25)
     expect(app.main.locator(".fl-row").nth(4).get_by_text(re.compile(r"From \d+"))).to_have_count(9)
 

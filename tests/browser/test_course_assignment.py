@@ -19,7 +19,7 @@ def picture(name, pixels):
 
 def test_reconstruction_subspaces_and_an_ensemble(app):
     expect(app.open().go("Inside").main.get_by_test_id("stMetric")).to_have_count(0)
-    app.unfold("Go further").page.reload()
+    app.unfold("Ranks").page.reload()
     for label, count in (("Non-zero eigenvalues", "199"), ("Within", "160"), ("Between", "39")):
         shown = app.main.get_by_test_id("stMetric").filter(has_text=label)
         expect(shown.get_by_test_id("stMetricValue")).to_have_text(count)

@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -14,14 +15,17 @@ from facecore import FaceSet, InputError
 from facecore.exhibits import Bars, Cloud, Curves, Dial, Exhibit, Figures, Pictures, Probe
 
 
-def _anchor(exhibit: Exhibit) -> str:
-    return re.sub(r"\W+", "-", exhibit.title.lower())
+def _anchor(title: str) -> str:
+    return re.sub(r"\W+", "-", title.lower())
 
 
-def contents(exhibits: list[Exhibit]) -> None:
-    if len(exhibits) > 3:
-        links = (f"[{exhibit.title}](#{_anchor(exhibit)})" for exhibit in exhibits)
-        st.markdown(f":small[{' · '.join(links)}]")
+def contents(titles: list[str]) -> None:
+    if len(titles) > 3:
+        st.markdown(f":small[{' · '.join(f'[{title}](#{_anchor(title)})' for title in titles)}]")
+
+
+def heading(title: str) -> None:
+    st.subheader(title, anchor=_anchor(title))
 
 
 def _pictures(pictures: Pictures) -> None:
@@ -31,7 +35,7 @@ def _pictures(pictures: Pictures) -> None:
 @st.fragment  # so that a slider redraws its own exhibit, and not the whole page
 def show(exhibit: Exhibit, faces: FaceSet, face: int) -> None:
     """`face` is the one of the set that is being followed."""
-    st.subheader(exhibit.title, anchor=_anchor(exhibit))
+    heading(exhibit.title)
     st.markdown(exhibit.text)
     _body(exhibit, faces, face)
     if exhibit.formula:
@@ -73,15 +77,15 @@ def _table(curves: Curves) -> pd.DataFrame:
 
 
 def _turned(dial: Dial) -> int | list[int]:
-    key, about = f"dial:{dial.label}:{dial.high}", f"From 1 to {dial.high}. Nothing is retrained."
+    common: dict[str, Any] = {
+        "key": f"dial:{dial.label}:{dial.high}",
+        "help": f"From 1 to {dial.high}. Nothing is retrained.",
+        "persist_state": "session",  # while its tab or fold is closed
+    }
     if isinstance(dial.start, list):
         numbers = range(1, dial.high + 1)
-        return sorted(
-            st.multiselect(dial.label, numbers, dial.start, key=key, help=about, max_selections=20)
-        )
-    return (
-        st.slider(dial.label, 1, dial.high, dial.start, key=key, help=about) if dial.high > 1 else 1
-    )
+        return sorted(st.multiselect(dial.label, numbers, dial.start, max_selections=20, **common))
+    return st.slider(dial.label, 1, dial.high, dial.start, **common) if dial.high > 1 else 1
 
 
 def _cloud(cloud: Cloud, person: str, title: str) -> None:
