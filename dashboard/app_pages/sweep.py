@@ -38,11 +38,13 @@ title = f"{measure.label} against {sweep.x_label}"
 display.chart(figure, title)
 if measure.label in (tables.EQUAL_ERROR_RATE, *tables.FNMR_AT.values()):
     st.caption(SCORED_BY)
-best = max(results, key=lambda name: results[name].accuracy)
-st.markdown(
-    f"The most accurate point is **{plain(best)}**, at **{percent(results[best].accuracy)}**. "
-    "It was picked on the test images, so it is optimistic."
-)
+if sweep.is_of_method:
+    best = max(results, key=lambda name: results[name].accuracy)
+    st.markdown(
+        f"The most accurate point is **{plain(best)}**, at **{percent(results[best].accuracy)}**. "
+        "It was picked on the test images, so it is optimistic."
+    )
+display.notes(note for result in results.values() for note in result.notes)
 honest = tuned.panel(sweep)
 headline.protocol(*results.values())
 st.caption(
@@ -51,7 +53,6 @@ st.caption(
     else "This is one split. Choose a random split with repeats, or k-fold, for bands that show "
     "the spread."
 )
-display.notes(note for result in results.values() for note in result.notes)
 
 with st.container(horizontal=True):
     recipes = list(dict.fromkeys(result.experiment.recipe for result in results.values()))

@@ -49,7 +49,8 @@ def test_steps_1_to_3_mistakes_inside_and_components(app):
     assert rebuilding_error(app) > 5
     app.widget("stSlider", "Components used").get_by_role("slider").press("End")
     expect(main.locator(".fl-row").filter(has_text="Original").first).to_contain_text("From 199")
-    assert rebuilding_error(app.settle()) < 1
+    assert rebuilding_error(app.settle().tab("4. Classifier").tab("3. Projection")) < 1
+    expect(main.get_by_text(re.compile(r"error 0\s+RMS"))).to_be_visible()
     assert rebuilding_error(app.choose("Image", "Image 10")) > 5
     before = looseness(app)
     assert looseness(app.choose("Preset", "Fisherfaces")) < before / 2
@@ -74,6 +75,7 @@ def test_steps_5_and_6_damage_and_strangers(app):
     begin(app, 5, "Side light", "Blur", "Test damage")
     whole, patches = app.traces()
     assert patches["y"][4] > 90 and whole["y"][4] < 30
+    expect(app.main.get_by_text("The most accurate point")).to_have_count(0)  # no one picks damage
     app.unfold("Test damage").choose("Test damage", "Side light").choose("Test damage", "Blur")
     assert [trace["x"][-1] for trace in app.run_if_asked().traces()] == [12, 12]
 

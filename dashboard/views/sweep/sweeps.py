@@ -15,7 +15,7 @@ from facecore import Experiment, InputError, Result
 from facecore.evaluation import tables
 from facecore.evaluation.comparison import figures
 from facecore.evaluation.sweep import spread
-from facecore.experiment import Setting
+from facecore.experiment import STAGES, Setting
 
 MOST_VALUES, MOST_CELLS = 400, 1000
 NUMBER = r"(-?\d*\.?\d+(?:e-?\d{1,2})?)"
@@ -124,6 +124,11 @@ class Sweep:
     @property
     def experiments(self) -> dict[str, Experiment]:
         return {name: cell for name, cell in self.cells.items() if not isinstance(cell, str)}
+
+    @property
+    def is_of_method(self) -> bool:
+        """Whether one may choose the value across. A test's settings, such as damage, are given."""
+        return self.x.path.partition(".")[0] in STAGES
 
     @property
     def x_label(self) -> str:

@@ -21,7 +21,7 @@ def experiments(sweep: Sweep) -> dict[str, Experiment]:
 
     A test's setting is not tuned, and nor is a method in which another setting is.
     """
-    if sweep.x.path.partition(".")[0] not in STAGES:
+    if not sweep.is_of_method:
         return {}
     curves: dict[str, dict] = {}
     for name, experiment in sweep.experiments.items():
