@@ -143,7 +143,7 @@ def test_a_set_of_yales_size_is_yale_only_when_the_user_says_so(orl):
     app.session_state.visitor.sets[faces.digest] = faces
 
     def waiting():
-        return sum("Needs the Yale data" in text.value for text in app.markdown)
+        return sum("Needs the Yale data]" in text.value for text in app.markdown)
 
     (box,) = app.run().selectbox
     assert waiting() == 6

@@ -69,7 +69,8 @@ def test_a_published_row_gets_a_verdict_and_opens_with_the_figure_on_offer(app):
     app.open("/published")
     expect(app.main.get_by_text("Reproduced").nth(2)).to_be_visible()
     app.tab("4. DCT").run_if_asked()
-    expect(app.main.get_by_text("Needs the Yale data")).to_have_count(6)
+    expect(app.main.get_by_text("Needs the Yale data", exact=True)).to_have_count(6)
+    expect(app.main.get_by_text("Needs the Yale data: 6")).to_be_visible()
     item = app.click("Open").page.get_by_role("menuitem").first
     offered = item.inner_text().split()[-1]
     expect(app.main.get_by_text(f"{offered} (mean of 10 splits")).to_be_visible()

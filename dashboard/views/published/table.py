@@ -1,5 +1,6 @@
 """A paper's rows beside our figures."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import pandas as pd
@@ -20,7 +21,21 @@ BADGES = {
     Verdict.NOT_REPRODUCED: ":orange-badge[:material/close: {}]",
     Verdict.NEEDS_YALE: ":gray-badge[{}]",
 }
+MEANINGS = (
+    "A figure is **reproduced** if it lies within the range of our splits or seeds, and a claim if "
+    "it holds by more than their noise. A figure below that range is **exceeded**, and a gap "
+    "within the noise is **too close to call**. These verdicts are about the paper's own set; "
+    "Compare asks the harder question of whether a lead would hold on other faces."
+)
 WIDTHS = [3, 3, 4, 2.4, 1.3]
+
+
+def _tally(findings: list[Finding | None]) -> str:
+    counts = Counter(found.verdict for found in findings if found)
+    badges = [BADGES[v].format(f"{v.value}: {counts[v]}") for v in BADGES if counts[v]]
+    if waiting := findings.count(None):
+        badges.append(f":gray-badge[Not run yet: {waiting}]")
+    return " ".join(badges)
 
 
 class Table(NamedTuple):
@@ -63,8 +78,10 @@ class Table(NamedTuple):
         return pd.DataFrame(rows, columns=["Result", "Paper", "Ours", "Verdict"])
 
     def draw(self, outcomes: jobs.Outcomes, buttons: bool = True) -> None:
-        for row in self.paper.rows:
-            found, line = self.finding(row, outcomes), st.container(border=True)
+        findings = [self.finding(row, outcomes) for row in self.paper.rows]
+        st.markdown(_tally(findings), help=MEANINGS)
+        for row, found in zip(self.paper.rows, findings):
+            line = st.container(border=True)
             cells = line.columns(WIDTHS, gap="xsmall", vertical_alignment="center")
             ours = plain(found.ours) if found and found.ours else ":gray[not run yet]"
             cells[0].markdown(f"**{plain(row.title)}**")
