@@ -10,11 +10,16 @@ import plotly.graph_objects as go
 BLUE, ORANGE, GREY = "#2386c8", "#e08a00", "#8a949e"
 COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#d55e00", "#56b4e9", GREY, "#b8a800")
 DASHES = ("solid", "dash", "dot", "dashdot")
-SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
+SYMBOLS = ("circle", "square", "diamond", "cross", "triangle-up")  # three axes have no triangle
 
 
 def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
+
+
+def dash(index: int) -> str:
+    """When the colours start again, each gets another dash than before."""
+    return DASHES[(index + index // len(COLOURS)) % len(DASHES)]
 
 
 def symbol(index: int) -> str:

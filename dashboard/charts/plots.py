@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from dashboard.charts.base import BLUE, DASHES, axis, colour, figure, symbol, texts
+from dashboard.charts.base import BLUE, axis, colour, dash, figure, symbol, texts
 from facecore.exhibits import Bars, Cloud, Curves
 
 Values = Sequence[Any] | np.ndarray
@@ -35,7 +35,7 @@ def lines(curves: Mapping[str, Line], x: dict, y: dict, **layout: Any) -> go.Fig
                 "name": name,
                 "legendgroup": name,
                 "mode": "lines+markers" if len(line.x) <= 40 else "lines",
-                "line": {"color": colour(i), "dash": DASHES[i % 4], "width": 2.5},
+                "line": {"color": colour(i), "dash": dash(i), "width": 2.5},
                 "marker": {"symbol": symbol(i), "size": 7},
             }
         )
@@ -79,7 +79,7 @@ def cloud(body: Cloud, people: Sequence[str], dimensions: int) -> go.Figure:
     ]
     for i, name in enumerate(people):
         own = body.names == name
-        marker = {"color": colour(i), "size": 11, "symbol": symbol(i % 3)}
+        marker = {"color": colour(i), "size": 11, "symbol": symbol(i % 4)}
         traces.append(trace(body.points[own], name, marker, body.names[own]))
     traces.append(
         trace(

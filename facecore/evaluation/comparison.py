@@ -103,11 +103,11 @@ def difference_table(found: list[Difference]) -> pd.DataFrame:
             "Ahead": d.better,
             "Behind": d.worse,
             "Gap (points)": 100 * d.gap,
+            "Significant at 5%": "Yes" if d.is_real else "No",
+            "p after Holm": d.adjusted,
+            "p": d.p,
             "Standard error (points)": 100 * d.error,
             "Test": d.test,
-            "p": d.p,
-            "p after Holm": d.adjusted,
-            "Significant at 5%": "Yes" if d.is_real else "No",
         }
         for d in found
     )

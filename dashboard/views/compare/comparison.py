@@ -43,8 +43,9 @@ def significance(results: Results) -> None:
     st.caption(
         "A gap must hold from person to person (McNemar's test, on the faces where two methods "
         "disagree) and, with 5+ splits, from split to split (the corrected resampled t-test). "
-        f"Holm's correction then allows for testing {counted(len(found), 'pair')}. “Could be "
-        "chance” does not show that two methods are equal."
+        f"Holm's correction then allows for testing {counted(len(found), 'pair')}, and the "
+        "sentences above give p after it. “Could be chance” does not show that two methods "
+        "are equal."
     )
     display.wrapped_table(comparison.difference_table(found), "Differences")
 

@@ -20,26 +20,33 @@ from facecore.exhibits import Pictures
 from facecore.identification import advice
 from facecore.identification.gallery import Candidate, Match
 
-# ORL images that are not enrolled. The last two show people who are not, either.
-SAMPLES = {"Sample 1": 57, "Sample 2": 97, "Stranger": 377, "Lookalike": 397}
+KNOWN = "A new ORL photo of one of the sample people."
+UNKNOWN = "An ORL person who is not among the sample people, so a match is a false accept."
+SAMPLES = {
+    "Sample 1": (57, KNOWN),
+    "Sample 2": (97, KNOWN),
+    "Stranger": (377, UNKNOWN),
+    "Lookalike": (397, UNKNOWN),
+}
 COLUMNS = ["Method", "Face", "Answer", "Ranked first", "Likeness", "Threshold"]
 
 
 def _use_sample(label: str) -> None:
-    search = partial(photos.search, label, load_faces("orl").images[SAMPLES[label]])
+    index, _ = SAMPLES[label]
+    search = partial(photos.search, label, load_faces("orl").images[index])
     st.session_state.probe = compute.WORK.get(("sample", label), search)
 
 
 def panel(gallery: Gallery, method: Recipe | None, rate: float) -> None:
     if "probe" not in st.session_state:
         _use_sample("Sample 1")
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="medium")
     with left:
         for problem in photos.receive("probe", lambda photo: st.session_state.update(probe=photo)):
             st.session_state.probe = None
             st.error(plain(problem), icon=":material/error:")
     with right, st.container(horizontal=True, gap="xsmall"):
-        for label, index in SAMPLES.items():
+        for label, (index, about) in SAMPLES.items():
             with st.container(width=82, gap="xxsmall"):
                 st.html(cards.row(Pictures([load_faces("orl").images[index]], [""]), 82))
                 st.button(
@@ -48,7 +55,7 @@ def panel(gallery: Gallery, method: Recipe | None, rate: float) -> None:
                     args=[label],
                     width="stretch",
                     size="small",
-                    help="An ORL photo that is not enrolled.",
+                    help=about,
                 )
     if photo := st.session_state.probe:
         _answers(photo, gallery, method, rate)
@@ -98,7 +105,7 @@ def _answer(match: Match, gallery: Gallery, rate: float, number: int, alone: boo
         captions.append(f"{verdict}\n{candidate.name}\n{score(candidate.likeness)}")
     st.markdown(_reason(match, rate))
     crops = [match.face.crop, *(candidate.crop for candidate in match.candidates)]
-    st.html(cards.row(Pictures(crops, captions), 84))
+    st.html(cards.row(Pictures(crops, captions), 76))
     if not match.name:
         display.notes(advice.flaws(match.face))
         _offer(match.face.crop, number)
@@ -122,6 +129,8 @@ def _reason(match: Match, rate: float) -> str:
         return "At a false-accept rate of 0, no one can be given a name."
     first, *others = match.candidates
     outcome = "is above" if match.name else "does not reach"
+    if score(first.likeness) == score(match.threshold):
+        outcome = "is just above" if match.name else "falls just short of"
     reason = (
         f"The likeness to {plain(first.name)}, **{score(first.likeness)}**, {outcome} the "
         f"threshold of **{score(match.threshold)}**, which is set so that at most about "
