@@ -98,3 +98,14 @@ def test_a_missing_value_is_not_a_person(cell):
     )
     assert faces.people.tolist() == ["Zoë"]
     assert faces.skipped == (("faces/a/1.png", "The list gives it no person."),)
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "人脸数据库\n每人两张照片\n例如 1.png\n".encode("gbk"),
+        "Faces from the café,\nof which\na/1.png is the best\nby far.".encode("cp1252"),
+    ],
+)
+def test_a_note_that_mentions_an_image_brings_no_choice_of_code_page(note):
+    assert "list_encoding" not in load_faces(IMAGES | {"README.txt": note}).reading

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -105,9 +106,11 @@ def _read_list(
     is_note = suffix(name) == ".txt"
     if is_note and not _names_files(data, find):
         return {}, []
-    header, rows, paths = _listing(decode_list(data, options), find)
+    trial = replace(options, choices={})  # Its code page is no choice to show unless it is a list.
+    header, rows, paths = _listing(decode_list(data, trial), find)
     if not rows or _holds_pairs(rows, find):
         return {}, [] if is_note else [Skipped(name, "It is not a list with a row for each image.")]
+    options.choices |= trial.choices
     files = [find(row[paths]) for row in rows]
     columns = {}
     for i in range(max(map(len, rows))):
@@ -127,9 +130,11 @@ def _unmatched(cells: list[str], find: Finder) -> list[Skipped]:
 
 
 def _names_files(data: bytes, find: Finder) -> bool:
-    """A note that mentions no image is not worth a question about its code page."""
-    text = data.decode("latin-1").replace("\0", "")
-    return bool(IMAGE_MENTION.search(text) or _best_table(data.decode(errors="replace"), find)[0])
+    """A note, whose lines seldom mention an image, is not worth a question about its code page."""
+    lines = data.replace(b"\0", b"").splitlines()
+    if mostly(IMAGE_MENTION.search(line.decode("latin-1")) for line in lines if line.strip()):
+        return True
+    return bool(_best_table(data.decode(errors="replace"), find)[0])
 
 
 def _listing(text: str, find: Finder) -> tuple[list[str], Cells, int]:
