@@ -19,7 +19,7 @@ from facecore.parts import param
 from facecore.resources import check_limits
 
 BATCH, GROUP = 16, 512
-"""The test faces and the graphs that are matched at a time, which keeps the work in the cache."""
+"""The most test faces and graphs that are matched at a time, which keeps the work in the cache."""
 STIFFNESS = 0.003
 """What a node's cosine loses for each squared cell that it moves."""
 GOOD_MATCH = 0.55
@@ -154,7 +154,8 @@ class Elastic(Classifier, kind="elastic", label="Elastic matching"):
         return np.hstack([self.lattice_.similarity(probes, group, self.keep) for group in groups])
 
     def _batch_size(self) -> int:
-        return BATCH
+        bytes_a_probe = 4 * len(self.lattice_.places) * self.dimensions
+        return int(np.clip(8e6 / bytes_a_probe, 1, BATCH))
 
     def _rank(self, X: np.ndarray, alike: np.ndarray) -> np.ndarray:
         return self._best_of_each(alike)[0]
