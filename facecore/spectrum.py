@@ -1,12 +1,13 @@
 """The eigen-decomposition behind PCA and LDA."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.sparse.linalg import eigsh
+from scipy.sparse.linalg import ArpackError, eigsh
 
 LARGE, FEW = 1500, (32, 64, 128, 256, 512, 1024)
 """Finding all eigenvalues takes n³ steps, so a matrix with more rows is first asked for a few."""
@@ -41,7 +42,10 @@ def decompose(
 
     `run(function, matrix, ...)` does the slow steps, and may remember them.
     """
-    values, vectors, rest = eigenpairs(run(smaller_product, data), count, energy, run)
+    if _tries(min(data.shape), count, energy):
+        values, vectors, rest = eigenpairs(run(smaller_product, data), count, energy, run)
+    else:  # Nothing else will need the product, so it is not remembered.
+        values, vectors, rest = run(_all_eigenpairs, data)
     coordinates = vectors * np.sqrt(values) if len(data) <= data.shape[1] else data @ vectors
     return Spectrum(values.copy(), coordinates, rest)
 
@@ -51,21 +55,32 @@ def smaller_product(data: np.ndarray) -> np.ndarray:
     return data @ data.T if len(data) <= data.shape[1] else data.T @ data
 
 
+def _all_eigenpairs(data: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    return eigenpairs(smaller_product(data))
+
+
 def eigenpairs(
     product: np.ndarray, count: int = 0, energy: float = 1, run: Callable[..., Any] = call
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """A symmetric matrix's leading eigenvalues, their vectors, and the sum of the other values."""
-    total, needed = float(np.trace(product, dtype=np.float64)), float(count)
-    worth_trying = len(product) > LARGE and total > 0 and energy <= 0.95  # the rest is a long tail
-    for few in FEW if worth_trying else ():
-        if needed <= few <= len(product) / 7:
-            values, vectors = run(solve, product, few)
-            found = float(values.sum(dtype=np.float64))
-            if found >= energy * total:
-                return values, vectors, total - found
-            needed = _likely_count(values, energy * total - found)
+    total, needed = float(np.trace(product, dtype=np.float64)), 0.0
+    with suppress(ArpackError):  # Lanczos's method fails on zeros, and on many equal values.
+        for few in _tries(len(product), count, energy):
+            if few >= needed:
+                values, vectors = run(solve, product, few)
+                found = float(values.sum(dtype=np.float64))
+                if found >= energy * total:
+                    return values, vectors, total - found
+                needed = _likely_count(values, energy * total - found)
     values, vectors = run(solve, product)
     return values, vectors, 0
+
+
+def _tries(size: int, count: int, energy: float) -> list[int]:
+    """The numbers of eigenvalues that are worth asking for before all of them."""
+    if size <= LARGE or energy > 0.95:  # The last of the energy lies in a long tail.
+        return []
+    return [few for few in FEW if count <= few <= size / 7]
 
 
 def _likely_count(values: np.ndarray, missing: float) -> float:
@@ -77,8 +92,7 @@ def _likely_count(values: np.ndarray, missing: float) -> float:
 def solve(product: np.ndarray, few: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """All eigenpairs, or a few by Lanczos's method: largest first, while float32 tells from 0."""
     if few:
-        start = np.random.default_rng(0).random(len(product), np.float32)
-        values, vectors = eigsh(product, few, v0=start)
+        values, vectors = eigsh(product, few, maxiter=20, rng=0)
     else:
         values, vectors = eigh(product, driver="evd", check_finite=False)
     rank = np.count_nonzero(values > max(1e-6 * values[-1], 1e-12))

@@ -47,3 +47,14 @@ def test_pca_of_a_large_set_keeps_the_components_of_the_whole_spectrum(monkeypat
 
 def test_a_large_set_of_identical_images_has_one_empty_axis():
     assert not PCA().fit_transform(np.ones((SIZE, SIZE), np.float32)).any()
+
+
+def test_many_equal_eigenvalues_are_all_found():
+    points = PCA(keep="count", components=50).fit_transform(255 * np.eye(1600, dtype=np.float32))
+    assert np.allclose(np.linalg.norm(points, axis=0), np.full(50, 255), rtol=1e-3)
+
+
+def test_copies_of_a_few_faces_give_the_same_axes_each_time(orl):
+    X = np.tile(orl.images[[0, 10], ::2, ::2], (800, 1, 1))
+    first, *others = (PCA(keep="count", components=50).fit_transform(X) for _ in range(3))
+    assert first.shape[1] == 1 and all(np.array_equal(first, other) for other in others)
