@@ -79,6 +79,22 @@ def test_a_pixel_bomb_is_refused_from_its_header(side):
         read_image(png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:])
 
 
+@pytest.mark.parametrize("format", ["JPEG", "TIFF"])
+def test_a_200_megapixel_photo_is_called_too_large_not_damaged(format):
+    photo = encoded(Image.new("1", (16_320, 12_240)), format)
+    with pytest.raises(InputError, match="128 megapixels"):
+        read_image(photo, 400)
+
+
+def test_an_avif_that_pillow_finds_too_large_is_not_called_damaged(monkeypatch):
+    photo = encoded(Image.new("L", (1600, 1400), 90), "AVIF", speed=10)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 4_000_000)
+    try:
+        assert read_image(photo).shape[:2] == (1400, 1600)  # Older Pillows have no such limit.
+    except InputError as error:
+        assert "AVIF image is too large: 2 megapixels" in str(error)
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_108_megapixel_photo_is_read():
     photo = encoded(Image.new("L", (12_000, 9000), 90), "JPEG")

@@ -5,12 +5,15 @@ from contextlib import suppress
 from io import BytesIO
 from math import prod
 from os import PathLike
+from threading import Lock
+from warnings import catch_warnings
 
 import numpy as np
 from PIL import Image, ImageOps
 from PIL.AvifImagePlugin import AvifImageFile
 from PIL.BmpImagePlugin import BmpImageFile
 from PIL.GifImagePlugin import GifImageFile
+from PIL.Image import DecompressionBombError, DecompressionBombWarning
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 from PIL.PpmImagePlugin import PpmImageFile
@@ -44,6 +47,9 @@ READERS = (
 ORIENTATION_KEYS = {"exif", "Raw profile type exif", "xmp", "XML:com.adobe.xmp"}
 NOT_AN_IMAGE = "This is not a JPEG, PNG, PGM, BMP, GIF, TIFF, WebP, AVIF or HEIC image."
 DAMAGED = "The image is damaged or cut short."
+TOO_MANY_PIXELS = f"The image is over the limit of {MAX_PIXELS // 10**6} megapixels."
+_WARNINGS = Lock()
+"""Threads share Python's warning filters, so one at a time may change them."""
 PADDING = (128, (128, 128, 128))
 """The grey that fills a JPEG whose end marker comes too soon."""
 
@@ -73,12 +79,15 @@ def open_image(data: bytes) -> Image.Image:
         if not _accepts(reader.format, start):
             continue
         try:
-            image = reader(BytesIO(data))
+            with _WARNINGS, catch_warnings(action="ignore", category=DecompressionBombWarning):
+                image = reader(BytesIO(data))  # Pillow warns of sizes that are within our limit.
+        except DecompressionBombError as error:
+            raise InputError(TOO_MANY_PIXELS) from error
         except Exception:  # AVIF and HEIC files can start alike.
             fault = DAMAGED
             continue
         if prod(image.size) > MAX_PIXELS:
-            raise InputError(f"The image is over the limit of {MAX_PIXELS // 10**6} megapixels.")
+            raise InputError(TOO_MANY_PIXELS)
         return image
     raise InputError(fault)
 
@@ -148,7 +157,16 @@ def _load(data: bytes, max_side: int | None, max_pixels: int) -> Image.Image:
             f"The image is too large: {max_pixels / 1e6:g} megapixels can be decoded here. Save it "
             "smaller, or as a JPEG that is not progressive."
         )
-    image.load()
+    try:
+        image.load()
+    except RuntimeError as error:  # Pillow fails on a large AVIF just as on a damaged one.
+        most = (Image.MAX_IMAGE_PIXELS or 2 * MAX_PIXELS) // 2
+        if isinstance(image, AvifImageFile) and width * height > most:
+            raise InputError(
+                f"This AVIF image is too large: {most // 10**6} megapixels can be decoded. Save it "
+                "smaller, or as a JPEG."
+            ) from error
+        raise
     return image
 
 
