@@ -24,7 +24,7 @@ from tests.benchmarks.common import (
     work_of,
 )
 
-LONGEST = 20  # seconds for one preset on one set
+LONGEST = 60  # seconds for one preset on one set
 MLP, LBPH = "scikit-learn PCA + MLP", "OpenCV LBPH"
 PEERS = {
     "eigenfaces": ("scikit-learn PCA + 1-NN", ""),
@@ -36,6 +36,7 @@ PEERS = {
     "lbph": (LBPH, ""),
     "gabor-lda": (LBPH, ""),
     "patch-vote": (LBPH, "4x"),
+    "elastic": (LBPH, ""),
 }
 
 
