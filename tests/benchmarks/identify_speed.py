@@ -39,7 +39,7 @@ def rows(photos, peer):
             f"{people:,}",
             f"{first:.1f}",
             f"{1000 * one:.0f}",
-            f"{one / peer:.2f}x",
+            f"{one / peer:.2f}x" if peer else "no dlib",
             f"{np.median(both) / one:.1f}x",
             peak,
         )
@@ -47,6 +47,6 @@ def rows(photos, peer):
 
 if __name__ == "__main__":
     photos = [read_image(file) for file in sorted(DATA.glob("georgia_tech/*/02.jpg"))[:15]]
-    peer = np.median(dlib("time", photos)) if DLIB else np.nan
+    peer = np.median(dlib("time", photos)) if DLIB else None
     columns = ["People", "First answer, s", "A photo, ms", "Over dlib's time"]
     print_table([*columns, "Enrol and identify, over a photo", "Peak MB"], rows(photos, peer))
