@@ -1,9 +1,13 @@
 import struct
+import warnings
 import zlib
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import numpy as np
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngImageFile
 
 from facecore.data import read_image
 from facecore.errors import InputError
@@ -99,6 +103,16 @@ def test_an_avif_that_pillow_finds_too_large_is_not_called_damaged(monkeypatch):
 def test_a_108_megapixel_photo_is_read():
     photo = encoded(Image.new("L", (12_000, 9000), 90), "JPEG")
     assert read_image(photo, 400).shape == (300, 400)
+
+
+def test_threads_read_headers_together_and_leave_the_warning_filters_alone(orl, monkeypatch):
+    both, read_header = Barrier(2, timeout=10), PngImageFile._open
+    monkeypatch.setattr(PngImageFile, "_open", lambda image: (both.wait(), read_header(image)))
+    filters = list(warnings.filters)
+    with ThreadPoolExecutor(2) as pool:
+        images = list(pool.map(read_image, map(encoded, orl.images[:2])))
+    assert np.array_equal(images, orl.images[:2])
+    assert warnings.filters == filters
 
 
 def test_a_missing_file_is_refused_without_its_path(tmp_path):

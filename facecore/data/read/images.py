@@ -1,12 +1,12 @@
 """One image file to upright 8-bit pixels."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from math import prod
 from os import PathLike
-from threading import Lock
-from warnings import catch_warnings
+from typing import cast
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -48,8 +48,6 @@ ORIENTATION_KEYS = {"exif", "Raw profile type exif", "xmp", "XML:com.adobe.xmp"}
 NOT_AN_IMAGE = "This is not a JPEG, PNG, PGM, BMP, GIF, TIFF, WebP, AVIF or HEIC image."
 DAMAGED = "The image is damaged or cut short."
 TOO_MANY_PIXELS = f"The image is over the limit of {MAX_PIXELS // 10**6} megapixels."
-_WARNINGS = Lock()
-"""Threads share Python's warning filters, so one at a time may change them."""
 PADDING = (128, (128, 128, 128))
 """The grey that fills a JPEG whose end marker comes too soon."""
 
@@ -79,8 +77,8 @@ def open_image(data: bytes) -> Image.Image:
         if not _accepts(reader.format, start):
             continue
         try:
-            with _WARNINGS, catch_warnings(action="ignore", category=DecompressionBombWarning):
-                image = reader(BytesIO(data))  # Pillow warns of sizes that are within our limit.
+            with _without_size_warning():
+                image = reader(BytesIO(data))
         except DecompressionBombError as error:
             raise InputError(TOO_MANY_PIXELS) from error
         except Exception:  # AVIF and HEIC files can start alike.
@@ -121,6 +119,21 @@ def reduced(size: tuple[int, ...], max_side: int) -> tuple[int, int]:
     """The same proportions, with neither side above `max_side`."""
     scale = min(1, max_side / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+@contextmanager
+def _without_size_warning() -> Iterator[None]:
+    """Pillow warns of sizes that are within our limit.
+
+    Not `catch_warnings`: it puts back the whole list of filters, which threads share.
+    """
+    filters = cast(list, warnings.filters)
+    ignore = ("ignore", None, DecompressionBombWarning, None, 0)
+    filters.insert(0, ignore)
+    try:
+        yield
+    finally:
+        filters.remove(ignore)
 
 
 def _accepts(format: str, start: bytes) -> bool:
